@@ -1,0 +1,49 @@
+"""What the categorizer says about one message."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel
+
+from csr_core.vocabulary import Category, Flag, Topic
+
+MAX_CHARACTERS = 30_000
+
+
+class Role(StrEnum):
+    BACK = "back"  # A product to return, exchange or refund, with its count, colour and size.
+    ITEM = "item"  # A product that any other request is about.
+    KEEP = "keep"  # A product or order number that no request is about.
+    WANT = "want"  # The size, colour or variant wanted.
+    ORDER = "order"  # An order number that a request is about.
+    ADDRESS = "address"  # The new delivery address.
+    AMOUNT = "amount"  # The sum to refund.
+    ASK = "ask"  # One product or policy question.
+
+
+class Mark(BaseModel, frozen=True):
+    """Words that play a role in the request. `start` and `end` index the `passage` of the subject and text."""
+
+    role: Role
+    text: str
+    start: int
+    end: int
+    confidence: float
+
+
+class Labels(BaseModel, frozen=True):
+    category: Category
+    confidence: float  # The calibrated probability of the category.
+    topics: list[Topic] = []
+    flags: list[Flag] = []
+    english: bool = True
+    ignorable: bool = False  # Confidently needs no response.
+    doubtful: bool = False  # Too unsure, or too long, to act on.
+    scores: dict[str, float] = {}  # The probability of each topic and flag.
+    marks: list[Mark] = []
+
+    def marked(self, *roles: Role) -> list[Mark]:
+        return [mark for mark in self.marks if mark.role in roles]
+
+
+def passage(subject: str, text: str) -> str:
+    return f"{subject}\n\n{text}"
