@@ -37,6 +37,15 @@ class Forward(BaseModel):
     text: str = ""
 
 
+class Relay(BaseModel):
+    """What a mailing group says of the first sender. It counts only if `through` holds a group of the shop's."""
+
+    # The addresses that Gmail proved to have passed the message on.
+    through: list[str]
+    sender: str
+    verified: bool
+
+
 class Email(BaseModel):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True, coerce_numbers_to_str=True)
 
@@ -54,8 +63,7 @@ class Email(BaseModel):
     message_id: str = ""
     # In-Reply-To and References, oldest first. For a bounce, also the id of the message that bounced.
     references: list[str] = []
-    # The few headers that show who really wrote it, by lower-case name.
-    headers: dict[str, str] = {}
+    relay: Relay | None = None
     # None for a JSON email, which has no headers to check.
     verified: bool | None = None
     machine: Machine | None = None

@@ -36,3 +36,5 @@ class Flag(StrEnum):
 
 
 OPT_OUT_WORD = "HUMANCSR"
+# Opens every automated reply. The mail reader knows it by these words, so that quoting it never opts a customer out.
+AI_NOTICE = f"This reply was written by an AI assistant. To reach a person, reply with the word {OPT_OUT_WORD}."
