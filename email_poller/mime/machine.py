@@ -10,16 +10,13 @@ OWN_HEADER = "X-Auto-CSR"
 
 _BOUNCE_HEADERS = ("x-failed-recipients",)
 _AUTO_REPLY_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-autoreply-from", "x-vacation")
-# Abuse reports from Outlook.com have no report type.
-_REPORT_HEADERS = ("x-hmxmroriginalrecipient", "feedback-type")
 _LIST_HEADERS = ("list-id", "list-unsubscribe", "list-post", "list-help", "mailing-list", "x-mlserver")
-HEADERS = (
+HEADERS = [
     *("From", "Subject", "Return-Path", "Content-Type", "Auto-Submitted", "Precedence", "X-Apple-Action", OWN_HEADER),
     *_BOUNCE_HEADERS,
     *_AUTO_REPLY_HEADERS,
-    *_REPORT_HEADERS,
     *_LIST_HEADERS,
-)
+]
 
 _DAEMON = re.compile(r"<?(?:mailer?[._ -]?daemon|post[._-]?master|mail[._ -]delivery[._ -]\w+)(?:@|>|\s*<|$)", re.I)
 _NO_REPLY = re.compile(r"(?:^|[._+-])(?:no[._-]?reply|do[._-]?not[._-]?reply)(?:[._+-][^@]*|\d*)@|^bounces?[@+-]")
@@ -27,7 +24,8 @@ _NO_REPLY = re.compile(r"(?:^|[._+-])(?:no[._-]?reply|do[._-]?not[._-]?reply)(?:
 _AUTO_REPLY_SUBJECT = re.compile(
     r"(?:auto(?:matic|mated)?[ -]?(?:reply|response)|out of (?:the )?office(?: auto ?reply| reply)?"
     r"|automatische antwort|abwesenheitsnotiz|réponse automatique|respuesta automática|risposta automatica"
-    r"|resposta automática|automatisch antwoord|automatiskt svar|autosvar|автоматический ответ|自動応答|自动回复) ?[:：]",
+    r"|resposta automática|automatisch antwoord|automatiskt svar|autosvar"
+    r"|автоматический ответ|自動応答|自动回复) ?[:：]",
     re.I,
 )
 
@@ -51,7 +49,9 @@ def machine_of(message: Message) -> Machine | None:
         return Machine.BOUNCE
     if (
         receipt
-        or has(_AUTO_REPLY_HEADERS + _REPORT_HEADERS)
+        or has(_AUTO_REPLY_HEADERS)
+        # Outlook.com marks its abuse reports only on the message that they enclose.
+        or any("x-hmxmroriginalrecipient" in part for part in message.walk())
         or word("auto-submitted") not in ("", "no")
         or word("precedence") == "auto_reply"
         or word("x-apple-action") == "vacation"

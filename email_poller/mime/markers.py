@@ -15,7 +15,8 @@ _ORIGINAL = (
 )
 _WROTE = re.compile(
     r"\b(?:wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|kirjoitti|napisał|pisze|napsal"
-    r"|napísal|írta|yazdı|a scris|va escriure|έγραψε|написал|пишет|пише|menulis|đã viết|كتب|כתב)|写道|寫道|작성|書きました",
+    r"|napísal|írta|yazdı|a scris|va escriure|έγραψε|написал|пишет|пише|menulis|đã viết|كتب|כתב)"
+    r"|写道|寫道|작성|書きました",
     re.I,
 )
 _DATE = re.compile(r"\b(?:19|20)\d\d(?!\d)|\b\d\d?[./-]\d\d?[./-]\d\d\b")
@@ -78,5 +79,6 @@ def is_header_block(fields: dict[str, str]) -> bool:
     sender = fields.get("from")
     if sender is None:
         return False
-    dated = bool(_DATE.search(fields.get("date", "")) or _TIME.search(fields.get("date", "")))
-    return dated + ("subject" in fields) + bool(_ADDRESS.search(sender)) >= 2
+    date, time = (bool(sign.search(fields.get("date", ""))) for sign in (_DATE, _TIME))
+    signs = (date or time, date and time and "to" in fields, "subject" in fields, bool(_ADDRESS.search(sender)))
+    return sum(signs) >= 2

@@ -24,6 +24,14 @@ _BOUNCED_ID = re.compile(rb"^[ >]{0,8}(?:X-)?(?:Original-)?Message-ID:\s{0,20}(<
 log = logging.getLogger(__name__)
 
 
+class _JsonEmail(Email):
+    """Written by a person or another program, so any id will do and a text may be null."""
+
+    id: str
+    subject: str | None = None  # type: ignore[assignment]
+    body: str | None = None  # type: ignore[assignment]
+
+
 def parse_mime(raw: bytes, *, email_id: str, origin: Origin) -> Email:
     """Never raises: what cannot be read comes back with `unreadable` set, for a person."""
     email = Email(id=email_id, origin=origin, sender="", verified=False)
@@ -39,13 +47,17 @@ def parse_mime(raw: bytes, *, email_id: str, origin: Origin) -> Email:
 
 def parse_json(text: str, name: str, *, origin: Origin | None) -> Email:
     """The origin given here overrules the text's own. None keeps that, for mail read back from the store."""
-    given = files.parse_json(Email, text.removeprefix("\ufeff"), name)
-    body = clean(given.body).strip() or clean(given.snippet).strip()
-    email = given.model_copy(
-        update={"origin": origin or given.origin, "subject": one_line(given.subject), "body": body}
-    )
-    if len(body) > MAX_TEXT:
+    given = files.parse_json(_JsonEmail, text.removeprefix("\ufeff"), name)
+    tidied = {
+        "id": re.sub(r"^\.|^$|[^\w.@+=-]", "_", given.id.strip()[:128]),
+        "origin": origin or given.origin,
+        "subject": one_line(given.subject or ""),
+        "body": clean(given.body or "").strip() or clean(given.snippet).strip(),
+    }
+    email = Email.model_validate(dict(given) | tidied)
+    if len(email.body) > MAX_TEXT:
         email.body, email.unreadable = "", _too_much_text()
+    email.forward = email.forward or forward_in(email.body, email.subject)
     email.machine = email.machine or robot_of(address_of(email.sender))
     return email
 

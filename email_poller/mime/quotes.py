@@ -37,6 +37,11 @@ def split_quotes(body: str) -> Parts:
     return parts
 
 
+def unquoted(body: str) -> str:
+    """For mail that the shop sent, where our notice is the message's own text and not a quote."""
+    return _split(body, ours=True).new
+
+
 def forward_in(body: str, subject: str) -> Forward | None:
     copy = _first_copy(body) if markers.is_forward_subject(subject) or markers.announces_forward(body) else None
     if not copy or not (markers.is_forward_subject(subject) or markers.announces_forward(copy.banner)):
@@ -45,11 +50,11 @@ def forward_in(body: str, subject: str) -> Forward | None:
     return Forward(sender=readable_addresses(sender), subject=copy.fields.get("subject", ""), text=copy.text)
 
 
-def _split(body: str) -> Parts:
+def _split(body: str, *, ours: bool = False) -> Parts:
     lines = body.replace("\r\n", "\n").split("\n")
     bare = [line.strip() for line in lines]
     quoted = [line.startswith(">") for line in bare]
-    end = _mark_notices("\n".join(bare), quoted)
+    end = len(lines) if ours else _mark_notices("\n".join(bare), quoted)
     for number in range(end):
         if quoted[number] or not bare[number]:
             continue
@@ -110,19 +115,13 @@ def _header_block(lines: list[str], start: int) -> tuple[dict[str, str], int] | 
     fields: dict[str, str] = {}
     end = start
     for number, line in enumerate(lines[start : start + _HEADER_LINES], start):
-        field = markers.field_of(line)
-        if (
-            not line
-            and markers.is_header_block(fields)
-            and not (markers.field_of(_next_text(lines, number)) or [""])[0]
-        ):
-            break
-        if field and (field[0] or number == end):
-            fields.setdefault(*field)
+        name, value = markers.field_of(line) or (None, "")
+        adjacent = number == end
+        # Blank lines may separate known fields. Unknown fields, and wrapped lists of recipients, follow directly.
+        if name or (adjacent and (name is not None or "@" in line)):
+            fields.setdefault(name or "", value)
             end = number + 1
-        elif line and "@" not in line and markers.is_header_block(fields) and "subject" in fields:
-            break
-        elif line and number > end:
+        elif line and (not adjacent or markers.is_header_block(fields)):
             break
     return (fields, end) if markers.is_header_block(fields) else None
 

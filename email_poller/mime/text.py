@@ -4,7 +4,7 @@ import re
 
 import webencodings
 
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff\ud800-\udfff]")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.I)
 # Gmail indents the writer's own text with a blockquote that has no border.
 _INDENT = re.compile(r"border\s*:\s*none\s*;\s*padding\s*:\s*0", re.I)
@@ -15,6 +15,11 @@ def decode(data: bytes, charset: str | None) -> str:
     """Labels are often wrong, so 8-bit text that is valid UTF-8 is read as UTF-8 whatever its label says."""
     from bs4.dammit import UnicodeDammit
 
+    if b"\x1b$B" in data:
+        # Japanese mail announces itself, and uses circled digits that only the 2004 character set has.
+        return clean(
+            data.replace(b"\x1b$B", b"\x1b$(Q").replace(b"\x1b(J", b"\x1b(B").decode("iso2022_jp_2004", "replace")
+        )
     labelled = (webencodings.lookup(charset or "") or webencodings.UTF8).codec_info.name
     charsets = [labelled] if data.isascii() else ["utf-8", labelled, "windows-1252"]
     return clean(UnicodeDammit(data, charsets).unicode_markup or "")

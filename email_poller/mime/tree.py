@@ -28,7 +28,7 @@ class _PlainHeaders(Compat32):
         if name.lower().startswith("content-"):
             # Splitting parameters takes quadratic time.
             value = value[:LONGEST_VALUE]
-        if not value.isascii():
+        if not value.isascii() or "\x1b" in value:
             value = decode(value.encode("utf-8", "surrogateescape"), None)
         return value.replace("\r", "").replace("\n", "").strip()
 

@@ -10,6 +10,8 @@ from csr_core.email import Relay
 from email_poller.mime.headers import LONGEST_VALUE, address_of, domain_of, mailboxes, readable_addresses
 
 GMAIL = "mx.google.com"
+# Only a group uses this tag. A mailbox that merely forwards passes on whatever headers the sender forged.
+_GROUP_ENVELOPE = re.compile(r"([^+@]+)\+bnc\w*(@[^@]+)")
 _CHECKED_IDENTITY = {"dmarc": ("from",), "dkim": ("d", "i"), "spf": ("mailfrom",)}
 
 
@@ -23,8 +25,7 @@ def relay_of(message: Message) -> Relay | None:
     if not originals or not any(name in message for name in ("list-id", "mailing-list", "x-google-group-id")):
         return None
     results = _results(message.get("authentication-results", ""))
-    # A group's envelope sender is its own address with a +tag.
-    through = [re.sub(r"\+[^@]*", "", address) for address in _passed(results, "spf")]
+    through = [found[1] + found[2] for found in map(_GROUP_ENVELOPE.fullmatch, _passed(results, "spf")) if found]
     sender = message.get("from", "")
     if is_verified(message):
         through.append(address_of(sender))
