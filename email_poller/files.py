@@ -11,8 +11,9 @@ from csr_core.email import Email, Origin
 from csr_core.errors import BadInput
 from csr_core.files import decode
 from email_poller.mime.headers import decoded
+from email_poller.mime.limits import Limit
 from email_poller.mime.parse import parse_json, parse_mime
-from email_poller.mime.tree import MAX_BYTES, parse_head
+from email_poller.mime.tree import parse_head
 
 SUFFIXES = (".eml", ".json", ".mbox")
 _SKIPPED_LABELS = {"spam", "trash", "draft", "drafts", "chat"}
@@ -57,7 +58,7 @@ def _read_file(path: Path) -> Iterator[MailFile]:
         if suffix == ".mbox":
             yield from _read_mbox(file, path)
             return
-        data = file.read(MAX_BYTES + 1)
+        data = file.read(Limit.BYTES.most + 1)
     if not data.strip():
         raise BadInput(f"{path} is empty")
     if suffix == ".eml":
@@ -84,7 +85,7 @@ def _read_mbox(file: BinaryIO, path: Path) -> Iterator[MailFile]:
 def _mbox_messages(file: BinaryIO, path: Path) -> Iterator[bytes]:
     """The standard library's mbox indexes the whole file first, so its memory grows with the file."""
     message: bytearray | None = None
-    for line in iter(partial(file.readline, MAX_BYTES), b""):
+    for line in iter(partial(file.readline, Limit.BYTES.most), b""):
         if _SEPARATOR.match(line):
             if message:
                 yield bytes(message)
@@ -92,7 +93,7 @@ def _mbox_messages(file: BinaryIO, path: Path) -> Iterator[bytes]:
         elif message is None:
             if line.strip():
                 break
-        elif len(message) <= MAX_BYTES:
+        elif len(message) <= Limit.BYTES.most:
             message += line[1:] if _ESCAPED_FROM.match(line) else line
     if message is None:
         raise BadInput(f"{path} is not an mbox: it does not begin with a From line")

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from csr_core.clock import Clock, system_clock
-from csr_core.email import Email, Origin
+from csr_core.email import Email, Machine, Origin
 from csr_core.errors import Conflict, MustWait, NotFound
 from csr_core.secrets import Secrets
 from email_poller.gmail.failures import Rejected, TokenRevoked
@@ -30,6 +30,7 @@ Result = TypeVar("Result")
 
 LABEL_PREFIX = "auto-csr/"
 _NOT_MAIL = frozenset({"DRAFT", "SPAM", "TRASH", "CHAT"})
+_THREAD_HEADERS = [*machine.HEADERS, "X-Original-Sender"]
 _LONGEST_PAUSE = timedelta(minutes=5)
 
 
@@ -165,7 +166,7 @@ class Gmail:
 
     def _thread(self, thread_id: str) -> list[dict[str, Any]]:
         try:
-            thread = self._api.call("threads.get", id=thread_id, format="metadata", metadataHeaders=machine.HEADERS)
+            thread = self._api.call("threads.get", id=thread_id, format="metadata", metadataHeaders=_THREAD_HEADERS)
         except NotFound:
             return []
         return sorted(thread.get("messages", []), key=_received_at)
@@ -214,7 +215,9 @@ def _summary(message: dict[str, Any]) -> ThreadMessage:
     head = Message()
     for header in message.get("payload", {}).get("headers", []):
         head[header["name"]] = header["value"]
-    sender, automatic = address_of(head.get("from", "")), machine.machine_of(head) is not None
+    sender, kind = address_of(head.get("from", "")), machine.machine_of(head)
+    # A group adds list headers to the customers' mail that it relays.
+    automatic = kind is not None and not (kind is Machine.LIST and "x-original-sender" in head)
     return ThreadMessage(message["id"], "SENT" in _labels(message), sender, _received_at(message), automatic)
 
 

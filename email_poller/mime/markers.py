@@ -59,7 +59,8 @@ def is_attribution(text: str, *, above_quote: bool) -> bool:
         return False
     wrote, date, time, address = (bool(sign.search(text)) for sign in (_WROTE, _DATE, _TIME, _ADDRESS))
     if above_quote:
-        return wrote or (date and (time or address)) or text.endswith(">:")
+        # "Ada Park wrote:" is a marker, but a whole sentence that ends in "as you wrote:" is the sender's own.
+        return wrote + date + time + address >= 2 or (wrote and len(text.split()) <= 4) or text.endswith(">:")
     return (wrote and date + time + address >= 2) or (date and time and text.endswith(">:"))
 
 

@@ -8,13 +8,14 @@ from csr_core import files
 from csr_core.email import Attachment, Email, Forward, Machine, Origin
 from csr_core.errors import BadInput, NotFound
 from email_poller.mime.headers import address_of, date_of, decoded, message_ids, one_line, readable_addresses
+from email_poller.mime.html import html_to_text
+from email_poller.mime.limits import Limit
 from email_poller.mime.machine import machine_of, robot_of
 from email_poller.mime.quotes import forward_in
-from email_poller.mime.text import clean, decode, html_to_text
+from email_poller.mime.text import clean, decode
 from email_poller.mime.tree import children, content, leaves, parse_head, parse_tree
 from email_poller.mime.trust import is_verified, relay_of
 
-MAX_TEXT = 2_000_000
 MAX_REFERENCES = 50
 SNIPPET = 200
 
@@ -55,8 +56,10 @@ def parse_json(text: str, name: str, *, origin: Origin | None) -> Email:
         "body": clean(given.body or "").strip() or clean(given.snippet).strip(),
     }
     email = Email.model_validate(dict(given) | tidied)
-    if len(email.body) > MAX_TEXT:
-        email.body, email.unreadable = "", _too_much_text()
+    try:
+        _check_text(email.body)
+    except BadInput as error:
+        email.body, email.unreadable = "", str(error)
     email.forward = email.forward or forward_in(email.body, email.subject)
     email.machine = email.machine or robot_of(address_of(email.sender))
     return email
@@ -77,7 +80,7 @@ def _read(email: Email, raw: bytes) -> None:
         raise
     _read_headers(email, message)
     if email.machine is Machine.BOUNCE:
-        bounced = [found.decode() for found in _BOUNCED_ID.findall(raw[:MAX_TEXT])[:MAX_REFERENCES]]
+        bounced = [found.decode() for found in _BOUNCED_ID.findall(raw[: Limit.TEXT_BYTES.most])[:MAX_REFERENCES]]
         email.references += [
             found for found in dict.fromkeys(bounced) if found not in (email.message_id, *email.references)
         ]
@@ -128,9 +131,10 @@ def _attached_forward(attached: list[Message]) -> Forward | None:
 
 def _text(message: Message) -> str:
     sources = [(part, _INLINE_IMAGE.sub(b"", content(part))) for part in _shown(message)]
-    if sum(len(data) for _, data in sources) > MAX_TEXT:
-        raise BadInput(_too_much_text())
-    return "\n\n".join(filter(None, (_part_text(part, data).strip() for part, data in sources)))
+    Limit.TEXT_BYTES.check(sum(len(data) for _, data in sources))
+    text = "\n\n".join(filter(None, (_part_text(part, data).strip() for part, data in sources)))
+    _check_text(text)
+    return text
 
 
 def _shown(part: Message) -> list[Message]:
@@ -148,5 +152,6 @@ def _part_text(part: Message, data: bytes) -> str:
     return html_to_text(text) if part.get_content_type() == "text/html" else text
 
 
-def _too_much_text() -> str:
-    return f"The message has more than {MAX_TEXT:,} bytes of text"
+def _check_text(text: str) -> None:
+    Limit.TEXT_BYTES.check(len(text))
+    Limit.TEXT_LINES.check(text.count("\n"))

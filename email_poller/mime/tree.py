@@ -7,15 +7,9 @@ from email.message import Message
 from email.parser import BytesHeaderParser
 from email.policy import Compat32
 
-from csr_core.errors import BadInput
 from email_poller.mime.headers import LONGEST_VALUE
+from email_poller.mime.limits import Limit
 from email_poller.mime.text import decode
-
-MAX_BYTES = 100_000_000
-MAX_LINES = 2_000_000
-MAX_PARTS = 1000
-MAX_DEPTH = 30
-MAX_HEADER_BYTES = 500_000
 
 _CHUNK = 1 << 16
 _BLANK_LINE = re.compile(rb"\n\r?\n|\r\r")
@@ -35,8 +29,8 @@ class _PlainHeaders(Compat32):
 
 def parse_tree(raw: bytes) -> Message:
     """Raises BadInput as soon as a limit is passed."""
-    _within(len(raw), MAX_BYTES, "bytes")
-    _within(max(raw.count(b"\n"), raw.count(b"\r")), MAX_LINES, "lines")
+    Limit.BYTES.check(len(raw))
+    Limit.LINES.check(max(raw.count(b"\n"), raw.count(b"\r")))
     parts = header_bytes = 0
 
     class Part(Message):
@@ -46,14 +40,14 @@ def parse_tree(raw: bytes) -> Message:
             nonlocal parts
             parts += 1
             payload.depth = self.depth + 1
-            _within(parts, MAX_PARTS, "parts")
-            _within(payload.depth, MAX_DEPTH, "levels of nesting")
+            Limit.PARTS.check(parts)
+            Limit.DEPTH.check(payload.depth)
             super().attach(payload)
 
         def set_raw(self, name: str, value: str) -> None:
             nonlocal header_bytes
             header_bytes += len(name) + len(value)
-            _within(header_bytes, MAX_HEADER_BYTES, "bytes of headers")
+            Limit.HEADER_BYTES.check(header_bytes)
             super().set_raw(name, value)
 
     parser = BytesFeedParser(policy=_PlainHeaders(message_factory=Part))
@@ -65,7 +59,7 @@ def parse_tree(raw: bytes) -> Message:
 
 def parse_head(raw: bytes) -> Message:
     """The top headers alone, which can be read even when the rest is past a limit."""
-    head = _BLANK_LINE.split(_trimmed(raw[:MAX_HEADER_BYTES]), maxsplit=1)[0]
+    head = _BLANK_LINE.split(_trimmed(raw[: Limit.HEADER_BYTES.most]), maxsplit=1)[0]
     return BytesHeaderParser(policy=_PlainHeaders()).parsebytes(head)
 
 
@@ -92,8 +86,3 @@ def content(part: Message) -> bytes:
 
 def _trimmed(raw: bytes) -> bytes:
     return raw.removeprefix(b"\xef\xbb\xbf").lstrip()
-
-
-def _within(count: int, limit: int, what: str) -> None:
-    if count > limit:
-        raise BadInput(f"The message has more than {limit:,} {what}")

@@ -131,3 +131,8 @@ def test_the_desktop_flow_stores_a_token_that_works(server, tmp_path, monkeypatc
         asked = parse_qs(urlsplit(flow.stdout.readline().split()[-1]).query)
         requests.get(asked["redirect_uri"][0], {"code": "approved", "state": asked["state"][0]}, timeout=10)
     assert Gmail.connect(FolderSecrets(tmp_path / "new"), api_url=server.url).address() == server.address
+
+
+def test_in_a_thread_mail_through_a_group_is_not_machine_mail(gmail, server):
+    headers = {"List-Id": "<support.shop.example>", "X-Original-Sender": "ada@mail.example"}
+    assert not gmail.thread(server.deliver(mail("ada@mail.example", "tee", "hi", headers=headers)))[0].machine

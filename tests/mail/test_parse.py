@@ -96,6 +96,9 @@ def test_a_25_megabyte_attachment_is_read():
         ("nesting", "Content-Type: message/rfc822\n\n" * 5000),
         ("headers", "X-Pad: padding padding\n" * 30_000),
         ("lines", "\n" * 2_000_001),
+        ("lines of text", "\n" + "x\n" * 50_002),
+        ("HTML tags", "Content-Type: text/html\n\n" + "<br>" * 50_001),
+        ("levels of HTML", "Content-Type: text/html\n\n" + "<div>" * 400),
         ("text", "\n" + "x" * 2_000_001),
     ],
     ids=lambda value: value[:8],
@@ -175,3 +178,12 @@ def test_damaged_mail_is_still_read_and_can_be_stored(damage):
     email = read(bytes(raw))
     assert not email.unreadable
     assert Email.model_validate_json(email.model_dump_json()) == email
+
+
+@given(
+    st.lists(
+        st.sampled_from(["<blockquote>", "</blockquote>", "<o:p>", "<td>", "<li>", "</html>", "<!--", "&#1;", "x"])
+    )
+)
+def test_any_html_is_read(pieces):
+    assert not read(f"{ADA}Content-Type: text/html\n\n{''.join(pieces)}").unreadable

@@ -79,3 +79,7 @@ def test_our_notice_never_comes_out_as_new_text(note, marker, first, rest, width
 @given(st.lists(st.sampled_from([*OUTLOOK.split("\n"), ">", "> x", "x wrote:", "--- Original Message ---", "_____"])))
 def test_an_opening_line_survives_whatever_follows(lines):
     assert split_quotes("\n".join(["Hello.", *lines])).new.startswith("Hello.")
+
+
+def test_a_sentence_that_leads_into_a_quote_is_kept():
+    assert split_quotes("I want to return it, as you wrote:\n> Returns are free").new.startswith("I want to return it")
