@@ -1,0 +1,13 @@
+from decimal import Decimal
+
+
+def format_money(amount: Decimal | str, currency: str, locale: str = "en_US") -> str:
+    from babel.numbers import format_currency
+
+    return format_currency(Decimal(amount), currency, locale=locale)
+
+
+def smallest_unit(currency: str) -> Decimal:
+    from babel.numbers import get_currency_precision
+
+    return Decimal(10) ** -get_currency_precision(currency)
