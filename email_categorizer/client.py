@@ -10,7 +10,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, stop_af
 
 from csr_core import aws
 from csr_core.errors import Unavailable
-from email_categorizer.labels import MAX_CHARACTERS, Labels, passage
+from email_categorizer.labels import MAX_CHARACTERS, Hit, Labels, Ranking, Search, passage
 
 
 class Categorizer:
@@ -38,6 +38,10 @@ class Categorizer:
         # One character past the limit tells the model that it has not seen everything.
         inputs = passage(subject, text)[: MAX_CHARACTERS + 1]
         return Labels.model_validate_json(self._invoke(json.dumps({"inputs": inputs})))
+
+    def rank(self, searches: list[Search]) -> list[list[Hit]]:
+        request = json.dumps({"rank": [search.model_dump() for search in searches]})
+        return Ranking.model_validate_json(self._invoke(request)).hits
 
 
 # botocore does not retry a serverless endpoint that is still starting.

@@ -45,5 +45,22 @@ class Labels(BaseModel, frozen=True):
         return [mark for mark in self.marks if mark.role in roles]
 
 
+class Search(BaseModel, frozen=True):
+    """Asks which of the texts mean the same as the query or, when `answering`, which answer it."""
+
+    query: str
+    texts: tuple[str, ...]
+    answering: bool = False
+
+
+class Hit(BaseModel, frozen=True):
+    place: int  # In the search's texts.
+    score: float
+
+
+class Ranking(BaseModel):
+    hits: list[list[Hit]]  # The best few of each search, best first.
+
+
 def passage(subject: str, text: str) -> str:
     return f"{subject}\n\n{text}"

@@ -38,6 +38,8 @@ class Request(BaseModel):
     items: Items = {}
     # The SKU wanted instead of each item, in an exchange.
     replacements: dict[str, str] = {}
+    # The customer's words for the variant wanted, kept while we ask which item they mean.
+    wanted: str = ""
     amount: Decimal | None = None
     address: str = ""
     # The variants that a stock question is about.

@@ -1,0 +1,53 @@
+"""Standard sizes: their spellings and their order."""
+
+import re
+
+from csr_agent.reading.numbers import NUMERALS
+from csr_agent.reading.words import fold, words
+
+_LADDER = ["xxxs", "xxs", "xs", "s", "m", "l", "xl", "xxl", "xxxl", "xxxxl"]
+_SPELLINGS = [
+    (re.compile(pattern), short)
+    for pattern, short in [
+        (r"\b(?:extra|xtra)[- ]?(?=small|large|extra)", "x"),
+        (r"\b([2-4])x-?(?=l\b|s\b|large|small)", lambda found: "x" * int(found[1])),
+        (r"\b(x*)[- ]?(?:(s)malls?|(m)ed(?:iums?)?|(l)(?:arges?|ge?))\b", r" \1\2\3\4"),
+        (r"(?<=\d)(?:'?s)\b", ""),
+        (r"\b(?:an? )?(?:kilo(?:gram)?s?|kgs)\b", "kg"),
+        (r"(?<=\d) ?(?:lit(?:re|er)s?|ltr?|l)\b", " litre"),
+        (r"(?<=\d) ?(?:grams?|gms?)\b", " g"),
+        (r"(?<=\d) ?(?:ounces?)\b", " oz"),
+        (r'(?<=\d) ?(?:inch(?:es)?\b|")', " in"),
+        (r"(?<=\d),(?=\d\b)", "."),
+        (r"(?<=\d)(?: and a half| 1[/⁄]2)", ".5"),
+    ]
+]
+_THOUSANDFOLD = {"kg", "litre", "tb"}
+_UP = re.compile(r"\b(up|bigger|larger|longer|wider|roomier)\b")
+_DOWN = re.compile(r"\b(down|smaller|shorter|narrower)\b")
+
+
+def size_words(text: str) -> list[str]:
+    """Its words, with each size and unit in one spelling."""
+    text = fold(text)
+    for pattern, short in _SPELLINGS:
+        text = pattern.sub(short, text)  # type: ignore[call-overload]
+    return [str(NUMERALS[word]) if word in NUMERALS and word != "one" else word for word in words(text)]
+
+
+def magnitude(value: str) -> float | None:
+    """Orders the values of one option. None for a value that is no size."""
+    parts = size_words(value)
+    for part in parts:
+        if part[0].isdecimal():
+            return float(part) * (1000 if _THOUSANDFOLD.intersection(parts) else 1)
+        if part in _LADDER:
+            return _LADDER.index(part)
+    return None
+
+
+def steps_in(text: str) -> int:
+    """How many sizes up (or, below zero, down) a phrase such as "next size up" asks for."""
+    text = fold(text)
+    direction = bool(_UP.search(text)) - bool(_DOWN.search(text))
+    return direction * (2 if re.search(r"\b(two|2) (sizes|up|down)", text) else 1)
