@@ -1,0 +1,100 @@
+"""Builds the first blocks of FLAN-T5's encoder as an int8 ONNX graph, straight from the published weights."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import ModelProto, TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+from email_categorizer.encoder import BLOCKS, WIDTH, WINDOW
+
+ATTENTION_HEADS = 12
+MICROSOFT = "com.microsoft"
+# Seven-bit weights: with eight, sums overflow on x86 processors without VNNI, and answers differ between machines.
+LARGEST_WEIGHT = 63
+
+Array = NDArray[Any]
+
+
+def build_encoder(checkpoint: Path) -> ModelProto:
+    """The graph maps `ids` [1, tokens] to `states` [1, tokens, WIDTH]."""
+    with safe_open(checkpoint, "np") as weights:
+        graph = _T5(weights)
+        states = graph.op("Gather", weights.get_tensor("shared.weight").astype(np.float16), "ids")
+        states = graph.op("Cast", states, to=TensorProto.FLOAT)
+        bias = graph.position_bias()
+        for block in range(BLOCKS):
+            states = graph.op("Add", states, graph.attention(states, bias, f"encoder.block.{block}.layer.0"))
+            states = graph.op("Add", states, graph.feed_forward(states, f"encoder.block.{block}.layer.1"))
+        return graph.finish(graph.normalize(states, np.ones(WIDTH, np.float32)))
+
+
+class Graph:
+    """An ONNX graph under construction, from token ids to `states`."""
+
+    def __init__(self, name: str, inputs: list[str], width: int | str) -> None:
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
+        ids = [helper.make_tensor_value_info(each, TensorProto.INT64, [1, "tokens"]) for each in inputs]
+        states = helper.make_tensor_value_info("states", TensorProto.FLOAT, [1, "length", width])
+        self._model = helper.make_model(helper.make_graph([], name, ids, [states]), opset_imports=opsets, ir_version=9)
+
+    def finish(self, states: str) -> ModelProto:
+        self._model.graph.node.append(helper.make_node("Identity", [states], ["states"]))
+        return self._model
+
+    def op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
+        output = f"{kind}_{len(self._model.graph.node)}"
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        self._model.graph.node.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def _linear(self, states: str, weight: Array) -> str:
+        scale = abs(weight).max(axis=1) / LARGEST_WEIGHT
+        quantized = np.round(weight.T / scale).astype(np.int8)
+        return self.op("DynamicQuantizeMatMul", states, quantized, scale, domain=MICROSOFT)
+
+    def _constant(self, value: Array) -> str:
+        name = f"constant_{len(self._model.graph.initializer)}"
+        self._model.graph.initializer.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
+        return name
+
+
+class _T5(Graph):
+    def __init__(self, weights: Any) -> None:
+        super().__init__("flan-t5-encoder", ["ids"], WIDTH)
+        self._weights = weights
+
+    def position_bias(self) -> str:
+        """T5 sorts the distance between two tokens into 16 buckets each way: exact up to 8, then logarithmic."""
+        ahead = np.arange(WINDOW) - np.arange(WINDOW)[:, None]
+        far = 8 + (2 * np.log2(np.maximum(abs(ahead), 8) / 8)).astype(int)
+        buckets = 16 * (ahead > 0) + np.minimum(abs(ahead), np.minimum(far, 15))
+        table = self._weight("encoder.block.0.layer.0.SelfAttention.relative_attention_bias")
+        length = self.op("Shape", "ids", start=1)
+        ends = self.op("Concat", length, length, axis=0)
+        return self.op("Slice", table.T[None, :, buckets], np.array([0, 0]), ends, np.array([2, 3]))
+
+    def attention(self, states: str, bias: str, layer: str) -> str:
+        states = self.normalize(states, self._weight(f"{layer}.layer_norm"))
+        qkv = [self._linear(states, self._weight(f"{layer}.SelfAttention.{part}")) for part in "qkv"]
+        mixed = self.op(
+            "MultiHeadAttention", *qkv, "", "", bias, num_heads=ATTENTION_HEADS, scale=1.0, domain=MICROSOFT
+        )
+        return self._linear(mixed, self._weight(f"{layer}.SelfAttention.o"))
+
+    def feed_forward(self, states: str, layer: str) -> str:
+        states = self.normalize(states, self._weight(f"{layer}.layer_norm"))
+        gate, value = (self._linear(states, self._weight(f"{layer}.DenseReluDense.wi_{part}")) for part in "01")
+        hidden = self.op("Mul", self.op("FastGelu", gate, domain=MICROSOFT), value)
+        # A few tokens are huge here. Scaling each to unit length keeps them from flattening the rest in int8.
+        length = self.op("Add", self.op("ReduceL2", hidden, axes=[-1]), np.array([1e-6], np.float32))
+        output = self._linear(self.op("Div", hidden, length), self._weight(f"{layer}.DenseReluDense.wo"))
+        return self.op("Mul", output, length)
+
+    def normalize(self, states: str, gain: Array) -> str:
+        return self.op("SimplifiedLayerNormalization", states, gain, epsilon=1e-6, axis=-1)
+
+    def _weight(self, name: str) -> Array:
+        return np.asarray(self._weights.get_tensor(f"{name}.weight"))

@@ -1,0 +1,95 @@
+"""Downloads FLAN-T5 and turns it into the files that the categorizer runs from, once per user."""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from csr_core.errors import CsrError, Unavailable
+from email_categorizer.encoder import ENCODER_FILE, ENCODER_VERSION, TOKENIZER_FILE
+from email_categorizer.handler import Handler
+from email_categorizer.heads import HEADS_FILE, SHIPPED_HEADS, Heads
+from email_categorizer.ranking import CROSS_ENCODER, EMBEDDER, RANKER_VERSION, VOCABULARY
+
+REPOSITORY = "google/flan-t5-base"
+REVISION = "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2"
+RANKERS = {
+    EMBEDDER: ("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"),
+    CROSS_ENCODER: ("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a"),
+}
+
+
+def local_handler(heads: Path | None = None) -> Handler:
+    return Handler(encoder_folder(), heads or SHIPPED_HEADS, ranker_folder)
+
+
+def export(folder: Path, heads: Path | None = None) -> Path:
+    """Fills a folder with every file that `handler.model_fn` loads."""
+    heads = heads or SHIPPED_HEADS
+    Heads.load(heads)  # Refuses a bad file here, not when the endpoint starts.
+    for source in (encoder_folder(), ranker_folder()):
+        shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    shutil.copyfile(heads, folder / HEADS_FILE)
+    return folder
+
+
+def encoder_folder() -> Path:
+    return cached(ENCODER_VERSION, _build_encoder)
+
+
+def ranker_folder() -> Path:
+    return cached(RANKER_VERSION, _build_rankers)
+
+
+def cached(name: str, fill: Callable[[Path], None]) -> Path:
+    """A folder in the user's cache, which appears whole or not at all. Of several first users, one fills it."""
+    folder = user_cache_path("auto-csr") / name
+    if folder.is_dir():
+        return folder
+    try:
+        with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            if not folder.is_dir():
+                draft = Path(scratch) / name
+                draft.mkdir()
+                fill(draft)
+                draft.rename(folder)
+    except OSError as error:
+        raise CsrError(f"Cannot prepare the model in {folder}: {error.strerror}") from error
+    return folder
+
+
+def download(repository: str, file: str, revision: str) -> Path:
+    """Fetches a file into Hugging Face's cache, with a progress bar on standard error."""
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(repository, file, revision=revision))
+    except Exception as error:  # The hub lets its transports' own errors through.
+        cause = type(error).__name__
+        raise Unavailable(f"Cannot download {repository} ({cause}): check the network and the disk space") from error
+
+
+def _build_encoder(folder: Path) -> None:
+    from rich.console import Console
+
+    from email_categorizer.graph import build_encoder
+
+    console = Console(stderr=True)
+    console.print(f"Preparing {REPOSITORY}: a 1 GB download, needed once.", highlight=False)
+    shutil.copyfile(download(REPOSITORY, TOKENIZER_FILE, REVISION), folder / TOKENIZER_FILE)
+    checkpoint = download(REPOSITORY, "model.safetensors", REVISION)
+    with console.status("Converting to int8"):
+        (folder / ENCODER_FILE).write_bytes(build_encoder(checkpoint).SerializeToString())
+
+
+def _build_rankers(folder: Path) -> None:
+    from email_categorizer.ranking_graph import build_minilm
+
+    for file, (repository, revision) in RANKERS.items():
+        checkpoint = download(repository, "model.safetensors", revision)
+        (folder / file).write_bytes(build_minilm(checkpoint).SerializeToString())
+    # The two models share one vocabulary.
+    shutil.copyfile(download(repository, "tokenizer.json", revision), folder / VOCABULARY)

@@ -1,0 +1,46 @@
+"""Cuts text into FLAN-T5's tokens, remembering the characters that each came from."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import tokenizers
+
+END = 1
+UNKNOWN = 2
+FULL_STOP = 5
+_WORD_OR_BREAK = re.compile(r"\S+|\n")
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    start: int
+    end: int
+
+
+class Tokenizer:
+    def __init__(self, file: Path) -> None:
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(file)).compile()
+
+    def split(self, text: str) -> list[Token]:
+        tokens: list[Token] = []
+        # A lone surrogate becomes one "?", which keeps the offsets.
+        for word in _WORD_OR_BREAK.finditer(text.encode(errors="replace").decode()):
+            if word[0] != "\n":
+                tokens += self._split_word(word[0], word.start())
+            elif tokens and tokens[-1].id != FULL_STOP and text[tokens[-1].end - 1].isalnum():
+                # FLAN-T5 has no line break, and would run a subject or a list item into the next line.
+                tokens.append(Token(FULL_STOP, tokens[-1].end, tokens[-1].end))
+        return tokens
+
+    def _split_word(self, word: str, offset: int) -> list[Token]:
+        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
+        pieces = [piece.removeprefix("▁") for piece in self._tokenizer.decode_tokens(ids)]
+        tokens, start = [], 0
+        for place, (id_, piece) in enumerate(zip(ids, pieces, strict=True), 1):
+            # The library gives no offsets. These are exact unless it normalized or did not know a character.
+            end = len(word) if place == len(ids) else min(start + (1 if id_ == UNKNOWN else len(piece)), len(word))
+            tokens.append(Token(id_, offset + start, offset + end))
+            start = end
+        return tokens
