@@ -1,6 +1,7 @@
 """What the categorizer says about one message."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -45,16 +46,22 @@ class Labels(BaseModel, frozen=True):
         return [mark for mark in self.marks if mark.role in roles]
 
 
+class Candidate(NamedTuple):
+    text: str
+    group: int  # Only the best of a group is a hit.
+    head_start: float = 0  # Added to its score.
+
+
 class Search(BaseModel, frozen=True):
-    """Asks which of the texts mean the same as the query or, when `answering`, which answer it."""
+    """Asks which candidates mean the same as the query or, given a `context`, which answer it."""
 
     query: str
-    texts: tuple[str, ...]
-    answering: bool = False
+    candidates: tuple[Candidate, ...]
+    context: str | None = None  # What else the asker said, which may be nothing.
 
 
 class Hit(BaseModel, frozen=True):
-    place: int  # In the search's texts.
+    place: int  # In the search's candidates.
     score: float
 
 

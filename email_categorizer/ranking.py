@@ -16,7 +16,15 @@ EMBEDDER = "embedder.onnx"
 CROSS_ENCODER = "cross-encoder.onnx"
 VOCABULARY = "wordpiece.json"
 MAX_TOKENS = 160
-HITS = 4
+HITS = 6
+# The cross-encoder is slow, so it reads only the first few, and only if their cosine is near the best.
+READ = 3
+WORTH_READING = 0.15
+# Nor does it read a lone candidate with this cosine.
+PLAIN = 0.55
+# Its logit runs from about -11 to 10, and is added to the cosine.
+IRRELEVANT = -11
+RELEVANCE_WEIGHT = 0.02
 
 Vector = NDArray[np.float32]
 
@@ -26,17 +34,26 @@ class Ranker:
         """`folder` is called, and a model loaded, only when a search first needs it."""
         self._folder = folder
         self._embed = lru_cache(maxsize=20_000)(self._embedding)
-        self._matrix = lru_cache(maxsize=16)(lambda texts: np.stack([self._embed(text) for text in texts]))
         self._relevance = lru_cache(maxsize=256)(self._cross_encode)
 
     def rank(self, search: Search) -> list[Hit]:
-        if not search.texts:
+        if not search.candidates:
             return []
-        likeness = self._matrix(search.texts) @ self._embed(search.query)
-        scores = {int(place): float(likeness[place]) for place in np.argsort(-likeness)[:HITS]}
-        if search.answering:
-            scores = {place: self._relevance(search.query, search.texts[place]) for place in scores}
-        return [Hit(place=place, score=scores[place]) for place in sorted(scores, key=lambda place: -scores[place])]
+        texts, groups, head_starts = zip(*search.candidates, strict=True)
+        query = self._embed(search.query)
+        if search.context:
+            query = query + self._embed(search.context)
+        scores = np.stack([self._embed(text) for text in texts]) @ (query / np.linalg.norm(query)) + head_starts
+        best: dict[int, int] = {}
+        for place in np.argsort(-scores).tolist():
+            best.setdefault(groups[place], place)
+        places = list(best.values())[:HITS]
+        close = [place for place in places[:READ] if scores[place] > scores[places[0]] - WORTH_READING]
+        if search.context is not None and (len(close) > 1 or scores[places[0]] < PLAIN):
+            for place in places:
+                relevance = self._relevance(search.query, texts[place]) if place in close else IRRELEVANT
+                scores[place] += RELEVANCE_WEIGHT * relevance
+        return [Hit(place=place, score=scores[place]) for place in sorted(places, key=lambda place: -scores[place])]
 
     def _embedding(self, text: str) -> Vector:
         mean = self._run(self._embedder, text).mean(axis=0)

@@ -3,64 +3,118 @@
 from datetime import date, timedelta
 from functools import cached_property
 
-from csr_agent.reading.help import HelpPages
-from csr_agent.reading.items import best_names, mentioned, purchases_of
+from csr_agent.reading.catalogue import ProductNames
+from csr_agent.reading.help import MAX_PASSAGES, HelpPages, Question
+from csr_agent.reading.items import name_score
 from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.orders import OrderBook
-from csr_agent.reading.requests import Gap, Request
+from csr_agent.reading.requests import Gap, Passage, Request
 from csr_agent.reading.variants import narrow
 from csr_agent.reading.wishes import QUESTIONS, Thing, Wish
-from csr_agent.reading.words import Index
 from csr_agent.shop.model import Order
 from csr_agent.shop.port import Catalogue
 from csr_core.vocabulary import Topic
+from email_categorizer.client import Categorizer
 
-_SHORTLIST = 60
-_REFUND_TIMING = "How many days does a refund take to show in my account?"
+MAX_PRODUCTS = 3
+# Of all passages together, beyond each question's best, so that a whole reply stays under 400 words.
+MAX_QUOTED_WORDS = 200
+_REFUND_TIMING = Question("How many days does a refund take to show in my account?")
 
 
 class Grounding:
-    def __init__(self, catalogue: Catalogue, pages: dict[str, str], return_window_days: int) -> None:
+    def __init__(
+        self, catalogue: Catalogue, pages: dict[str, str], categorizer: Categorizer, return_window_days: int
+    ) -> None:
         self._catalogue = catalogue
         self._pages = pages
+        self._categorizer = categorizer
         self._window = timedelta(days=return_window_days)
+        self._names = ProductNames(catalogue)
 
-    def requests(self, wishes: list[Wish], orders: list[Order], today: date, meaning: Meaning) -> list[Request]:
-        book = OrderBook(orders, self._catalogue, meaning, today - self._window)
-        return meaning.resolve(lambda: [request for wish in wishes for request in self._ground(wish, book)])
-
-    def _ground(self, wish: Wish, book: OrderBook) -> list[Request]:
-        if wish.topic in (Topic.DAMAGE, Topic.THANKS, Topic.OTHER):
-            return [Request(topic=wish.topic)]
-        if wish.topic is Topic.STOCK:
-            return [self._stock(thing, wish, book) for thing in wish.things or [Thing()]]
-        if wish.topic in QUESTIONS:
-            owned = mentioned(" ".join([wish.around, *(t.words for t in wish.things)]), purchases_of(book.orders))
-            passages = self._help.answer(wish.question, [p.line.name for p in owned], book.meaning)
-            gap = None if passages else Gap.NO_MATCH
-            return [Request(topic=wish.topic, question=wish.question, passages=passages, gap=gap)]
-        requests = book.requests(wish)
-        if wish.topic is Topic.REFUND_STATUS:
-            requests[-1].passages = self._help.answer(_REFUND_TIMING, [], book.meaning)
-        return requests
-
-    def _stock(self, thing: Thing, wish: Wish, book: OrderBook) -> Request:
-        text = f"{thing.words} {thing.wanted}" if thing.words else f"{wish.around} {thing.wanted}"
-        names = [self._names[place] for place in self._index.shortlist(text, _SHORTLIST)]
-        best = best_names(text, names)
-        if not best and (closest := book.meaning.closest(text, names, 0.4)):
-            best = [closest[0]]
-        products = [p for name in best[:3] for p in narrow(self._catalogue.variants(name), text)]
-        return Request(topic=Topic.STOCK, products=products, gap=None if products else Gap.NO_MATCH)
+    def requests(self, wishes: list[Wish], orders: list[Order], today: date, rank: bool = True) -> list[Request]:
+        """Calls the endpoint at most once, and never when `rank` is false."""
+        meaning = Meaning(self._categorizer if rank else None)
+        self._names.expire()
+        book = OrderBook(orders, self._catalogue, self._names.named, meaning, today - self._window)
+        return _trimmed(_reconciled(meaning.resolve(lambda: self._ground(wishes, book))))
 
     @cached_property
     def _help(self) -> HelpPages:
         return HelpPages(self._pages)
 
-    @cached_property
-    def _names(self) -> list[str]:
-        return self._catalogue.product_names()
+    def _ground(self, wishes: list[Wish], book: OrderBook) -> list[Request]:
+        requests: list[Request] = []
+        for wish in wishes:
+            if wish.topic in (Topic.DAMAGE, Topic.THANKS, Topic.OTHER):
+                requests.append(Request(topic=wish.topic))
+            elif wish.topic is Topic.STOCK:
+                requests += [self._stock(thing, wish, book) for thing in wish.things or [Thing()]]
+            elif wish.topic in QUESTIONS:
+                quoted = [passage for request in requests for passage in request.passages]
+                passages = self._help.answer(self._question(wish, book), book.meaning, quoted)
+                gap = None if passages else Gap.NO_MATCH
+                if passages or not wish.optional:
+                    requests.append(Request(topic=wish.topic, question=wish.question, passages=passages, gap=gap))
+            else:
+                requests += book.requests(wish)
+                if wish.topic is Topic.REFUND_STATUS and not requests[-1].gap:
+                    requests[-1].passages = self._help.answer(_REFUND_TIMING, book.meaning)[:1]
+        return requests
 
-    @cached_property
-    def _index(self) -> Index:
-        return Index(self._names)
+    def _question(self, wish: Wish, book: OrderBook) -> Question:
+        about_them = wish.topic is Topic.PRODUCT_QUESTION
+        owned = list(dict.fromkeys(line.name for order in book.orders for line in order.lines))
+        things = " ".join(thing.words for thing in wish.things)
+        products: list[str] = []
+        for text, least in ((wish.question, 1.5), (things, 1), (wish.question, 1), (wish.context, 1)):
+            named = self._names.named(text, least)
+            named = [name for name in owned if name in named] or named
+            if len(named) == 1 and (about_them or name_score(text, named[0]) >= 1.5):
+                products = named
+                break
+        if about_them and not products and not things and len(owned) == 1:
+            return Question(wish.question, f"{wish.context} {owned[0]}")
+        return Question(wish.question, wish.context, products, about_them)
+
+    def _stock(self, thing: Thing, wish: Wish, book: OrderBook) -> Request:
+        names = self._names.meant(thing.words, book.meaning) if thing.words else []
+        names = names or self._names.named(f"{thing.wanted} {wish.around}", least=1)
+        options = f"{thing.words} | {thing.wanted}" if thing.words or thing.wanted else wish.around
+        products = []
+        for name in names[:MAX_PRODUCTS]:
+            variants = self._catalogue.variants(name)
+            products += narrow(narrow(variants, thing.wanted), options) or variants
+        return Request(topic=Topic.STOCK, products=products, gap=None if products else Gap.NO_MATCH)
+
+
+def _reconciled(requests: list[Request]) -> list[Request]:
+    """Drops a request that only repeats another, or that a more telling one about the same goods includes."""
+    includes = {
+        Topic.CANCELLATION: (Topic.REFUND, Topic.RETURN),
+        Topic.REFUND: (Topic.RETURN,),
+        Topic.EXCHANGE: (Topic.RETURN,),
+    }
+    return [
+        request
+        for place, request in enumerate(requests)
+        if request not in requests[:place]
+        and not any(
+            request.topic in includes.get(other.topic, ())
+            and request.order_id in (other.order_id, None)
+            and (not other.items or request.items.keys() <= other.items.keys())
+            for other in requests
+        )
+    ]
+
+
+def _trimmed(requests: list[Request]) -> list[Request]:
+    """Keeps each request's best passage, then the runners-up while there is room."""
+    kept: set[Passage] = set()
+    for rank in range(MAX_PASSAGES):
+        for passage in (passage for request in requests for passage in request.passages[rank : rank + 1]):
+            if rank == 0 or sum(len(each.text.split()) for each in kept | {passage}) <= MAX_QUOTED_WORDS:
+                kept.add(passage)
+    for request in requests:
+        request.passages = [passage for passage in request.passages if passage in kept]
+    return requests

@@ -1,27 +1,94 @@
-"""Answers a question with a passage from the shop's help pages."""
+"""Answers questions with passages from the shop's help pages."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from csr_agent.reading.meaning import Meaning
-from csr_agent.reading.passages import sections, sentences
+from csr_agent.reading.passages import Fact, facts_in
 from csr_agent.reading.requests import Passage
-from csr_agent.reading.words import Index
+from csr_agent.reading.words import Index, name_words, stem, stems
+from email_categorizer.labels import Candidate
 
-_SHORTLIST = 400
+MAX_PASSAGES = 3
+_SHORTLIST = 300
+# On the ranker's scale, where a plain answer scores above 0.5 and an unrelated sentence about 0.1.
+_ANSWERS = 0.25
+_NAMES_THE_PRODUCT = 0.12
+# How far behind the best another passage may be and still be quoted.
+_SLACK = 0.08
+_SLACK_ON_THE_PAGE = 0.2
+_SLACK_OF_ITS_OPENING = 0.45
+
+
+class Question(NamedTuple):
+    text: str
+    # What else was said that may explain it.
+    context: str = ""
+    # The names of the products that it mentions.
+    products: Sequence[str] = ()
+    # Whether it asks about those products themselves, and not about the shop's terms.
+    about_them: bool = False
 
 
 class HelpPages:
     def __init__(self, pages: dict[str, str]) -> None:
-        self._facts = [
-            (f"{section.heading}: {line.lead} {sentence}", section)
-            for source, markdown in pages.items()
-            for section in sections(source, markdown)
-            for line in section.lines
-            for sentence in sentences(line.text)
-        ]
-        self._index = Index([text for text, _ in self._facts])
+        self._facts = [fact for source, markdown in pages.items() for fact in facts_in(source, markdown)]
+        self._index = Index([fact.text for fact in self._facts])
 
-    def answer(self, question: str, products: list[str], meaning: Meaning, subject: str = "") -> list[Passage]:
-        query = " ".join([question, *products])
-        facts = [self._facts[place] for place in self._index.shortlist(query, _SHORTLIST)]
-        hits = meaning.search(query, [text for text, _ in facts], answering=True)
-        found = [facts[hit.place][1] for hit in hits[:1] if hit.score > -7]
-        return [Passage(source=s.source, text="\n".join(line.text for line in s.lines)) for s in found]
+    def answer(self, question: Question, meaning: Meaning, quoted: Sequence[Passage] = ()) -> list[Passage]:
+        """Best first, or empty when nothing really answers. A weak match will do if it is `quoted` already."""
+        names = frozenset(stem(word) for name in question.products for word in name_words(name))
+        context = " ".join([question.context, *(question.products if question.about_them else [])])
+        facts = [self._facts[place] for place in self._index.shortlist(f"{question.text} {context}", _SHORTLIST)]
+        groups: dict[str, int] = {}
+        candidates = []
+        for fact in facts:
+            group = groups.setdefault(fact.passage, len(groups))
+            if any(_names(fact.text, name) for name in question.products):
+                candidates.append(Candidate(_masked(fact.text, names), group, _NAMES_THE_PRODUCT * question.about_them))
+            else:
+                candidates.append(Candidate(fact.text, group))
+        hits = meaning.search(_masked(question.text, names), candidates, context.strip())
+        self.last = [(round(h.score, 2), candidates[h.place].text[:45]) for h in hits]
+        if not hits:
+            return []
+        best = facts[hits[0].place]
+        if hits[0].score < _ANSWERS:
+            return [passage for passage in quoted if passage == _quote(best, question)][:1]
+        close = [facts[hit.place] for hit in hits if hits[0].score - hit.score <= _slack(facts[hit.place], best)]
+        # Another product's row would mislead.
+        if any(_is_own_row(fact, question) for fact in close):
+            close = [fact for fact in close if not fact.row or _is_own_row(fact, question)]
+        return [_quote(fact, question) for fact in close[:MAX_PASSAGES]]
+
+
+def _slack(fact: Fact, best: Fact) -> float:
+    if fact.source != best.source:
+        return _SLACK
+    return _SLACK_OF_ITS_OPENING if fact.opening and not best.opening else _SLACK_ON_THE_PAGE
+
+
+def _quote(fact: Fact, question: Question) -> Passage:
+    return Passage(source=fact.source, text=fact.row if _is_own_row(fact, question) else fact.passage)
+
+
+def _is_own_row(fact: Fact, question: Question) -> bool:
+    return any(name in fact.row.rpartition("\n")[2] for name in question.products)
+
+
+def _names(text: str, product: str) -> bool:
+    parts = [stem(word) in _stems(text) for word in name_words(product)]
+    return any(parts[-1:]) or sum(parts) > 1
+
+
+@lru_cache(maxsize=20_000)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(stems(text))
+
+
+def _masked(text: str, names: frozenset[str]) -> str:
+    """Puts "item" for a product's name. Otherwise anything about the product seems to answer any question on it."""
+    blanked = re.sub(r"[^\W\d_]+(?:'s)?", lambda word: "\0" if names & _stems(word[0]) else word[0], text)
+    return re.sub(r"\0(?:[ -]+\0)*", "item", blanked)

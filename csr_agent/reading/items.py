@@ -3,26 +3,18 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.numbers import count_in, means_all
 from csr_agent.reading.variants import options_of, values_in
-from csr_agent.reading.words import alike, overlaps, stem, words
+from csr_agent.reading.words import alike, name_words, overlaps, stem, words
 from csr_agent.shop.model import Line, Order
-
-_LIKE_A_PRODUCT = 0.3
-_CLEAR_LEAD = 0.15
 
 
 class Purchase(NamedTuple):
     order: Order
     line: Line
 
-
-class Match(NamedTuple):
-    """What a phrase may mean. It is not `sure` when it rests on a faint likeness of meaning."""
-
-    purchases: list[Purchase]
-    sure: bool = True
+    def __hash__(self) -> int:
+        return hash((self.order.id, self.line.sku))
 
 
 def purchases_of(orders: Iterable[Order]) -> list[Purchase]:
@@ -31,10 +23,7 @@ def purchases_of(orders: Iterable[Order]) -> list[Purchase]:
 
 def name_score(text: str, name: str) -> float:
     """How much of a product's name is in the text. Its last word, which says what it is, counts most."""
-    typed, parts = (
-        set(words(text)),
-        [part for part in words(name) if len(part) > 2 and part not in ("the", "and", "for", "with")],
-    )
+    typed, parts = set(words(text)), name_words(name)
     score = 0.0
     for place, part in enumerate(parts, 1):
         weight = 1.5 if place == len(parts) else 1
@@ -43,12 +32,6 @@ def name_score(text: str, name: str) -> float:
         elif any(overlaps(word, part) for word in typed):
             score += weight * 0.7
     return score
-
-
-def best_names(text: str, names: Iterable[str]) -> list[str]:
-    scores = {name: name_score(text, name) for name in names}
-    best = max(scores.values(), default=0)
-    return [name for name, score in scores.items() if score == best > 0]
 
 
 def named(phrase: str, purchases: Sequence[Purchase]) -> list[Purchase]:
@@ -62,21 +45,12 @@ def named(phrase: str, purchases: Sequence[Purchase]) -> list[Purchase]:
     return [purchase for purchase, score in zip(purchases, scores, strict=True) if score == best > 0]
 
 
-def match(phrase: str, purchases: Sequence[Purchase], meaning: Meaning) -> Match:
-    found = named(phrase, purchases)
-    names = list(dict.fromkeys(purchase.line.name for purchase in found or purchases))
-    if found and len(names) == 1:
-        return Match(found)
-    if closest := meaning.closest(phrase, names, _LIKE_A_PRODUCT):
-        name, lead = closest
-        return Match([p for p in found or purchases if p.line.name == name], lead >= _CLEAR_LEAD)
-    return Match(found)
-
-
-def mentioned(text: str, purchases: Sequence[Purchase]) -> list[Purchase]:
+def mentioned(text: str, purchases: Sequence[Purchase], least: float = 1) -> list[Purchase]:
     """The purchases that running text names: each word goes to the product that the text names most fully."""
     names = {purchase.line.name: name_score(text, purchase.line.name) for purchase in purchases}
-    heard = {name: {stem(w) for w in words(text) if name_score(w, name)} for name, score in names.items() if score >= 1}
+    heard = {
+        name: {stem(w) for w in words(text) if name_score(w, name)} for name, score in names.items() if score >= least
+    }
     found = []
     for name in heard:
         if not any(heard[name] <= heard[other] and names[name] < names[other] for other in heard):
@@ -84,11 +58,15 @@ def mentioned(text: str, purchases: Sequence[Purchase]) -> list[Purchase]:
     return found
 
 
-def quantity(phrase: str, line: Line) -> int:
-    """The count in the phrase. Without one, "the mug" is one and "the mugs" are all."""
-    count = count_in(phrase)
-    if count and count <= line.quantity and not values_in(str(count), list(line.options.values())):
-        return count
-    kind = words(line.name)[-1:]
-    singular = not means_all(phrase) and any(word in kind and not word.endswith("s") for word in words(phrase))
-    return 1 if singular else line.quantity
+def quantity(phrases: list[str], line: Line) -> int:
+    """The least count in the phrases. Without one, "the mug" is one and "the mugs" are all."""
+    measures = {word for value in line.options.values() for word in words(value)}
+    counts = [count for count in map(count_in, phrases) if count and str(count) not in measures]
+    if counts:
+        return min(*counts, line.quantity)
+    typed, kind = words(" ".join(phrases)), words(line.name)[-1:]
+    singular = any(word in kind and not word.endswith("s") for word in typed)
+    plural = means_all(" ".join(phrases)) or any(
+        word not in kind and [stem(word)] == [*map(stem, kind)] for word in typed
+    )
+    return 1 if singular and not plural else line.quantity

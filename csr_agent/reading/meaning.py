@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from email_categorizer.client import Categorizer
-from email_categorizer.labels import Hit, Search
+from email_categorizer.labels import Candidate, Hit, Search
 
 Result = TypeVar("Result")
 
@@ -24,15 +24,20 @@ class Meaning:
         self._hits = dict(zip(searches, self._categorizer.rank(searches), strict=True))
         return read()
 
-    def search(self, query: str, texts: Sequence[str], answering: bool = False) -> list[Hit]:
-        """The best texts first. Empty until `resolve` has made its call."""
-        if not texts:
+    def search(self, query: str, candidates: Sequence[Candidate], context: str | None = None) -> list[Hit]:
+        """The best candidates first. Empty until `resolve` has made its call."""
+        if not candidates:
             return []
-        return self._hits.setdefault(Search(query=query[:600], texts=tuple(texts), answering=answering), [])
+        search = Search(query=query[:600], candidates=tuple(candidates), context=context and context[:600])
+        return self._hits.setdefault(search, [])
+
+    def likeness(self, phrase: str, texts: Sequence[str]) -> dict[str, float]:
+        """The few texts most like the phrase, best first, with their cosines."""
+        hits = self.search(phrase, [Candidate(text, place) for place, text in enumerate(texts)])
+        return {texts[hit.place]: hit.score for hit in hits}
 
     def closest(self, phrase: str, texts: Sequence[str], least: float) -> tuple[str, float] | None:
         """The text most like the phrase, if it is like enough, and its lead over the next."""
-        hits = self.search(phrase, texts)
-        if not hits or hits[0].score < least:
-            return None
-        return texts[hits[0].place], hits[0].score - (hits[1].score if len(hits) > 1 else 0)
+        alike = self.likeness(phrase, texts)
+        best, second, *_ = [*alike.values(), 0, 0]
+        return (next(iter(alike)), best - second) if best >= least else None

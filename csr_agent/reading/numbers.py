@@ -15,7 +15,9 @@ _AFTER = r"(?![a-z\d%°]|[-/.,:]\d)"
 _SUM = re.compile(r"(\d{1,3}(?:[,. ]\d{2,3})*[,. ]\d{3}|\d{1,9})(?:[.,](\d{1,2}))?(?!\d)")
 _NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
 NUMERALS = {word: value for value, word in enumerate(_NUMERALS.split(), 1)}
-_EVERY = re.compile(r"\b(all|both|every\w*|whole|entire|n?either|the lot)\b")
+_EVERYTHING = r"everything(?! else| (?:is|was) )|(?:whole|entire) (?:order|lot|box|parcel|package)|the lot|all of (?:it|them)|(?:it|them) all|all (?:\w+ )?(?:items|things)"
+_ALL = rf"{_EVERYTHING}|all|both|every|whole|entire|n?either"
+_THE_REST = r"the others?|the rest|everything else"
 
 
 def orders_in(text: str, orders: Sequence[Order], shortest: int = 3) -> list[Order]:
@@ -80,4 +82,18 @@ def count_in(text: str) -> int | None:
 
 
 def means_all(text: str) -> bool:
-    return bool(_EVERY.search(fold(text)))
+    """As in "both mugs"."""
+    return _says(_ALL, text)
+
+
+def means_everything(text: str) -> bool:
+    """As in "the whole order"."""
+    return _says(_EVERYTHING, text)
+
+
+def means_the_rest(text: str) -> bool:
+    return _says(_THE_REST, text)
+
+
+def _says(pattern: str, text: str) -> bool:
+    return bool(re.search(rf"\b(?:{pattern})\b", fold(text)))

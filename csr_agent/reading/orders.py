@@ -1,85 +1,68 @@
 """Ties a wish to the sender's own orders and the items in them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import date
 
-from csr_agent.reading.items import Purchase, match, mentioned, named, purchases_of, quantity
+from csr_agent.reading.items import Purchase, purchases_of, quantity
 from csr_agent.reading.meaning import Meaning
-from csr_agent.reading.numbers import amount_in, count_in, ids_in, is_strange, means_all, orders_in
+from csr_agent.reading.numbers import amount_in, ids_in, is_strange, means_all, orders_in
 from csr_agent.reading.requests import Gap, Request
-from csr_agent.reading.variants import replacement
+from csr_agent.reading.selection import Selection, Selector
+from csr_agent.reading.variants import Choice, replacement
 from csr_agent.reading.wishes import SENDING_BACK, Thing, Wish
 from csr_agent.shop.model import Order
 from csr_agent.shop.port import Catalogue
 from csr_core.vocabulary import Topic
 
-MAX_CHOICES = 8
+MAX_CHOICES = 12
 MAX_STATUSES = 4
-_LOOK_UPS = (Topic.TRACKING, Topic.REFUND_STATUS)
-
-
-@dataclass
-class Found:
-    """The purchases that a wish is about, each with the words that named it."""
-
-    certain: list[tuple[Purchase, Thing]] = field(default_factory=list)
-    # The candidates for words that fit several.
-    open: list[Purchase] = field(default_factory=list)
-    sure: bool = True
-
-    @property
-    def purchases(self) -> list[Purchase]:
-        return [purchase for purchase, _ in self.certain] + self.open
 
 
 @dataclass(frozen=True)
 class OrderBook:
     orders: Sequence[Order]
     catalogue: Catalogue
+    on_sale: Callable[[str], list[str]]
     meaning: Meaning
     # A delivery before this day is too old to be what an unspecific request means.
     recent_since: date
 
     def requests(self, wish: Wish) -> list[Request]:
-        numbered = self._numbered(wish)
         typed = [*wish.orders, *ids_in(wish.around, self.orders)]
         if not self.orders or any(is_strange(number, self.orders) for number in typed):
             return [Request(topic=wish.topic, gap=Gap.NOT_THEIRS)]
-        kept = orders_in(" | ".join(wish.kept), self.orders)
-        scope = numbered or [order for order in self.orders if order not in kept] or list(self.orders)
+        kept = orders_in(" | ".join(thing.words for thing in wish.kept), self.orders)
+        numbered = self._numbered(wish, kept)
+        scope = numbered or self._offered(wish) or [o for o in self.orders if o not in kept] or list(self.orders)
         likely = self._likely(wish.topic, scope)
-        if not numbered:
-            likely = orders_in(wish.background, likely) or likely
+        selector = Selector(purchases_of(scope), purchases_of(likely), self.meaning, self.on_sale)
+        if not numbered and not wish.answers and (background := orders_in(wish.background, likely)):
+            selector = Selector(selector.purchases, purchases_of(background), self.meaning, self.on_sale)
         if wish.topic in SENDING_BACK:
-            return self._sending_back(wish, scope, likely, bool(numbered))
-        if numbered:
-            about = numbered if wish.topic in _LOOK_UPS else likely
-        else:
-            about = _orders_of(self._find(wish, scope, likely).purchases) or likely
-        if wish.topic in _LOOK_UPS:
+            return self._sending_back(wish, selector)
+        about = numbered or _orders_of(selector.select(wish).purchases)
+        if wish.topic in (Topic.TRACKING, Topic.REFUND_STATUS):
             # Telling of an order too many does no harm, and the words may have named an old purchase in passing.
-            if not any(order in likely for order in about):
-                about = about + likely
+            about = about if any(order in likely for order in about) else about + likely
             return [Request(topic=wish.topic, order_id=order.id) for order in about[:MAX_STATUSES]]
-        if len(about) > 1 and len(wish.orders) < 2 and not means_all(" ".join(t.words for t in wish.things)):
-            return [Request(topic=wish.topic, gap=Gap.ORDER, choices=_ids(about), address=wish.address)]
-        gap = Gap.ADDRESS if wish.topic is Topic.ADDRESS_CHANGE and not wish.address else None
-        return [Request(topic=wish.topic, order_id=order.id, address=wish.address, gap=gap) for order in about]
+        return _whole_orders(wish, [order for order in about if order in likely] or about, bool(numbered))
 
-    def _numbered(self, wish: Wish) -> list[Order]:
+    def _numbered(self, wish: Wish, kept: list[Order]) -> list[Order]:
         marked = orders_in(" | ".join(wish.orders), self.orders, shortest=1)
-        kept = orders_in(" | ".join(wish.kept), self.orders)
         unmarked = orders_in(" | ".join([wish.around, *(thing.words for thing in wish.things)]), self.orders)
         return marked + [order for order in unmarked if order not in marked + kept]
+
+    def _offered(self, wish: Wish) -> list[Order]:
+        """The orders that our question was about."""
+        asked = wish.answers
+        return orders_in(" | ".join([asked.order_id or "", *asked.choices]), self.orders) if asked else []
 
     def _likely(self, topic: Topic, orders: list[Order]) -> list[Order]:
         """The orders that such a request would be about, if nothing else were said."""
         waiting = [order for order in orders if order.status == "processing"]
         under_way = [order for order in orders if order.status in ("processing", "shipped")]
-        recent = [
-            order for order in orders if any(s.delivered and s.delivered >= self.recent_since for s in order.shipments)
-        ]
+        recent = [o for o in orders if any(s.delivered and s.delivered >= self.recent_since for s in o.shipments)]
         latest = [max(orders, key=lambda order: order.placed)]
         match topic:
             case Topic.TRACKING:
@@ -92,90 +75,93 @@ class OrderBook:
                 return waiting or under_way or latest
         return recent or under_way or latest
 
-    def _find(self, wish: Wish, scope: list[Order], likely: list[Order]) -> Found:
-        everything = purchases_of(scope)
-        probable = purchases_of(likely)
-        kept = [found[0] for phrase in wish.kept if len(found := _prefer(named(phrase, everything), probable)) == 1]
-        found = Found()
-        for thing in (thing for thing in wish.things if thing.words):
-            fits, sure = _prefer(named(thing.words, everything), probable), True
-            if len({purchase.line.name for purchase in fits}) > 1 or (not fits and len(probable) > 1):
-                fits, sure = match(thing.words, fits or [p for p in probable if p not in kept], self.meaning)
-            if not named(thing.words, everything) and means_all(thing.words) and len(likely) == 1:
-                fits, sure = probable, True
-            fits = [purchase for purchase in fits if purchase not in kept] or fits
-            if len(fits) == 1 or means_all(thing.words) or count_in(thing.words) == len(fits):
-                found.certain += [(purchase, thing) for purchase in fits]
-                found.sure &= sure and (len(probable) == 1 or (thing.sure and not any(p in kept for p in fits)))
-            else:
-                found.open += fits
-        certain = [purchase for purchase, _ in found.certain]
-        if any(purchase in certain for purchase in found.open):
-            found.open = []
-        unmarked = [p for p in mentioned(wish.around, probable) if p not in kept]
-        if found.purchases:
-            names = {purchase.line.name for purchase in found.purchases}
-            found.sure &= all(purchase.line.name in names for purchase in unmarked)
-        elif len(unmarked := unmarked or [p for p in mentioned(wish.around, everything) if p not in kept]) == 1:
-            found.certain = [(unmarked[0], Thing())]
-        elif len(rest := unmarked or [p for p in probable if p not in kept] or probable) == 1:
-            found.certain, found.sure = [(rest[0], Thing())], len(probable) == 1 or bool(wish.things)
-        else:
-            found.open = rest
-        return found
-
-    def _sending_back(self, wish: Wish, scope: list[Order], likely: list[Order], numbered: bool) -> list[Request]:
-        found = self._find(wish, scope, likely)
-        wanted = ", ".join(thing.wanted for thing in wish.things if thing.wanted)
-        amount = amount_in(wish.amount)
-        if found.open:
-            orders = _orders_of(found.purchases)
-            request = Request(topic=wish.topic, amount=amount, wanted=wanted)
-            if len(orders) == 1:
-                request.order_id = orders[0].id
-                if wish.topic is Topic.REFUND and len(found.open) == len(orders[0].lines):
-                    return [request]
-            if len(orders) > 1 and (len(found.open) > MAX_CHOICES or not wish.things):
-                request.gap, request.choices = Gap.ORDER, _ids(orders)
-            else:
-                request.gap = Gap.ITEM
-                request.choices = [
-                    line.title if len(orders) == 1 else f"{line.title}, order {order.id}"
-                    for order, line in found.purchases[:MAX_CHOICES]
-                ]
-            return [request]
+    def _sending_back(self, wish: Wish, selector: Selector) -> list[Request]:
+        asked = wish.answers
+        settled = [
+            p for p in selector.purchases if asked and p.order.id == asked.order_id and p.line.sku in asked.items
+        ]
+        selection = Selection() if settled and asked and asked.gap is Gap.VARIANT else selector.select(wish)
+        if asked:
+            selection.chosen += [(p, Thing(f"{asked.items[p.line.sku]} of them")) for p in settled]
+        if selection.open:
+            return [_question(wish, selection)]
+        choices = self._replacements(wish, selection) if wish.topic is Topic.EXCHANGE else {}
         requests = []
-        for order in _orders_of(found.purchases):
-            request = Request(topic=wish.topic, order_id=order.id, amount=amount, tentative=not found.sure)
-            for (source, line), thing in found.certain:
-                if source is order:
-                    request.items[line.sku] = quantity(thing.words, line)
-            if wish.topic is Topic.EXCHANGE:
-                self._choose_replacements(request, order, found, wish)
+        for order in _orders_of(selection.purchases):
+            request = Request(topic=wish.topic, order_id=order.id, amount=amount_in(wish.amount))
+            request.tentative = wish.tentative or not (selection.grounded and selection.plain)
+            for purchase in (purchase for purchase in selection.purchases if purchase.order is order):
+                phrases = [thing.words for each, thing in selection.chosen if each == purchase]
+                request.items[purchase.line.sku] = quantity(phrases, purchase.line)
+                if purchase in choices:
+                    _exchange(request, purchase.line.sku, choices[purchase])
             requests.append(request)
         return requests
 
-    def _choose_replacements(self, request: Request, order: Order, found: Found, wish: Wish) -> None:
-        for line in (line for line in order.lines if line.sku in request.items):
-            own = [thing for purchase, thing in found.certain if purchase.line is line and thing.wanted]
-            wanted = ", ".join(thing.wanted for thing in (own if own and len(request.items) > 1 else wish.things))
-            variants = self.catalogue.variants(line.name)
-            fits, sure = replacement(line, variants, wanted.strip(", "), wish.around, self.meaning)
-            if len(fits) == 1 and (sure or wanted.strip(", ") or len(variants) > 2):
-                request.replacements[line.sku] = fits[0].sku
-                request.tentative |= not sure
-            elif request.gap is None:
-                request.choices = [variant.title for variant in fits if variant.has()][: MAX_CHOICES * 2]
-                request.gap = Gap.VARIANT if request.choices else Gap.NO_MATCH
+    def _replacements(self, wish: Wish, selection: Selection) -> dict[Purchase, Choice]:
+        """Also drops from the selection an item that was only mentioned beside the one to exchange."""
+        purchases = list(dict.fromkeys(selection.purchases))
+        choices = {}
+        for purchase in purchases:
+            own = [thing for each, thing in selection.chosen if each == purchase]
+            things, around = (own, "") if len(purchases) > 1 else (wish.things, wish.around)
+            wanted = ", ".join(thing.wanted for thing in things if thing.wanted)
+            # The tagger may take the variant wanted for the product itself.
+            around = " | ".join([around, *(f"the {thing.words}" for thing in things)])
+            variants = self.catalogue.variants(purchase.line.name)
+            choices[purchase] = replacement(purchase.line, variants, wanted, around, self.meaning, bool(wish.answers))
+        meant = [purchase for purchase in purchases if choices[purchase].asked_for]
+        if meant and len(meant) < len(purchases):
+            selection.chosen = [(purchase, thing) for purchase, thing in selection.chosen if purchase in meant]
+            # If the variant wanted exists for no other item, it does not matter who was said to want it.
+            wanted = ", ".join(thing.wanted for thing in wish.things)
+            selection.plain = not any(
+                replacement(p.line, self.catalogue.variants(p.line.name), wanted, wish.around, Meaning(None)).asked_for
+                for p in purchases
+                if p not in meant
+            )
+        return choices
 
 
-def _prefer(purchases: list[Purchase], probable: list[Purchase]) -> list[Purchase]:
-    return [purchase for purchase in purchases if purchase in probable] or purchases
+def _exchange(request: Request, sku: str, choice: Choice) -> None:
+    if len(choice.variants) == 1 and choice.asked_for:
+        request.replacements[sku] = choice.variants[0].sku
+        request.tentative |= not choice.sure
+    elif request.gap is None:
+        request.choices = [variant.title for variant in choice.variants if variant.has()][:MAX_CHOICES]
+        request.gap = Gap.VARIANT if request.choices else Gap.NO_MATCH
+
+
+def _question(wish: Wish, selection: Selection) -> Request:
+    """The request for a wish whose words fit several purchases."""
+    orders = _orders_of(selection.purchases)
+    wanted = ", ".join(thing.wanted for thing in wish.things if thing.wanted)
+    amount = amount_in(wish.amount) or (wish.answers and wish.answers.amount) or None
+    request = Request(topic=wish.topic, amount=amount, wanted=wanted, tentative=wish.tentative)
+    if len(orders) > 1 and (len(selection.open) > MAX_CHOICES or not wish.things):
+        request.gap, request.choices = Gap.ORDER, [order.id for order in orders[:MAX_CHOICES]]
+    elif len(orders) > 1:
+        request.gap = Gap.ITEM
+        request.choices = [f"{line.title}, order {order.id}" for order, line in selection.purchases[:MAX_CHOICES]]
+    elif wish.topic is Topic.REFUND and (amount or len(selection.open) == len(orders[0].lines)):
+        request.order_id = orders[0].id
+    else:
+        request.order_id, request.gap = orders[0].id, Gap.ITEM
+        request.choices = [line.title for _, line in dict.fromkeys(selection.open)][:MAX_CHOICES]
+        request.items = {line.sku: quantity([thing.words], line) for (_, line), thing in selection.chosen}
+        request.tentative |= bool(request.items) and not (selection.grounded and selection.plain)
+    return request
+
+
+def _whole_orders(wish: Wish, orders: list[Order], numbered: bool) -> list[Request]:
+    """A cancellation or a change of address."""
+    request = Request(topic=wish.topic, address=wish.address, tentative=wish.tentative)
+    if len(orders) > 1 and not numbered and not means_all(" ".join([wish.around, *(t.words for t in wish.things)])):
+        return [request.model_copy(update={"gap": Gap.ORDER, "choices": [o.id for o in orders[:MAX_CHOICES]]})]
+    request.gap = Gap.ADDRESS if wish.topic is Topic.ADDRESS_CHANGE and not wish.address else None
+    request.tentative |= len(orders) > 1
+    return [request.model_copy(update={"order_id": order.id}) for order in orders]
 
 
 def _orders_of(purchases: list[Purchase]) -> list[Order]:
     return list({purchase.order.id: purchase.order for purchase in purchases}.values())
-
-
-def _ids(orders: list[Order]) -> list[str]:
-    return [order.id for order in orders[:MAX_CHOICES]]

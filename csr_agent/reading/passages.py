@@ -1,4 +1,4 @@
-"""Splits Markdown help pages into passages that read well in a plain-text email."""
+"""Splits Markdown help pages into facts to search, each with a passage that reads well in a plain-text email."""
 
 import re
 from collections.abc import Iterator
@@ -8,41 +8,69 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 MAX_WORDS = 110
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z0-9\"“])")
+# A question stays with its answer's first sentence.
+_SENTENCE_END = re.compile(r"(?<=[^\d][.!])\s+(?=[A-Z0-9\"“])|(?<=\d\d\.)\s+(?=[A-Z])")
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 
 
-class Line(NamedTuple):
-    """A paragraph, a list item or a table row."""
-
-    text: str
-    # The sentence that opens its list, without which it cannot be understood.
-    lead: str = ""
-
-
-class Section(NamedTuple):
+class Fact(NamedTuple):
     source: str
-    heading: str
-    lines: tuple[Line, ...]
+    # One sentence, list item or table row, after its heading.
+    text: str
+    # As much of its section as is short enough to quote.
+    passage: str
+    # A table row alone, under its heading. Empty for anything else.
+    row: str
+    # Whether it comes before the page's first subheading, where the general rule tends to be.
+    opening: bool
 
 
-def sections(source: str, markdown: str) -> Iterator[Section]:
-    heading = ""
-    lines: list[Line] = []
+class _Block(NamedTuple):
+    """A paragraph, list or table. `lead` is the sentence ending in a colon that opens it."""
+
+    lead: str
+    lines: list[str]
+    table: bool = False
+
+
+def facts_in(source: str, markdown: str) -> Iterator[Fact]:
+    for place, (heading, blocks) in enumerate(_sections(markdown)):
+        whole = _joined(heading, *(line for block in blocks for line in (block.lead, *block.lines)))
+        # A list of questions and answers is not about one thing.
+        fits = _short(whole) and not any("?" in block.lines[0] for block in blocks[1:] if len(blocks) > 2)
+        for lead, lines, table in blocks:
+            block = _joined(heading, lead, *lines)
+            for line in lines:
+                alone = _joined(heading, lead, line)
+                parts = [line] if table else _SENTENCE_END.split(line)
+                for number, part in enumerate(parts):
+                    near = " ".join(parts[max(number - 1, 0) : number + 2])
+                    quotes = [whole] * fits + [block, alone, _joined(heading, near)]
+                    passage = next(filter(_short, quotes), " ".join(part.split()[:MAX_WORDS]))
+                    text = " ".join(f"{heading} {lead} {part.removeprefix('- ')}".split())
+                    yield Fact(source, text, passage, alone if table and _short(alone) else "", place == 0)
+
+
+def _short(text: str) -> bool:
+    return len(text.split(maxsplit=MAX_WORDS)) <= MAX_WORDS
+
+
+def _joined(*lines: str) -> str:
+    return "\n".join(filter(None, lines))
+
+
+def _sections(markdown: str) -> list[tuple[str, list[_Block]]]:
+    sections: list[tuple[str, list[_Block]]] = [("", [])]
     for node in SyntaxTreeNode(_MARKDOWN.parse(markdown.lstrip("\ufeff"))).children:
+        blocks = sections[-1][1]
         if node.type == "heading":
-            if lines:
-                yield Section(source, heading, tuple(lines))
-            heading, lines = _plain(node), []
-        else:
-            lead = lines.pop().text if lines and lines[-1].text.endswith(":") else ""
-            lines += [Line(text, lead) for text in _lines(node) if text]
-    if lines:
-        yield Section(source, heading, tuple(lines))
-
-
-def sentences(text: str) -> list[str]:
-    return _SENTENCE_END.split(text)
+            heading = _plain(node)
+            sections.append((heading if heading.endswith(("?", ":")) else f"{heading}:", []))
+        elif lines := list(filter(None, _lines(node))):
+            led = blocks and len(blocks[-1].lines) == 1 and blocks[-1].lines[0].endswith((":", "?"))
+            lead = " ".join([blocks[-1].lead, *blocks.pop().lines]).strip() if led else ""
+            blocks.append(_Block(lead, lines, node.type == "table"))
+    return [(heading, blocks) for heading, blocks in sections if blocks]
 
 
 def _lines(node: SyntaxTreeNode) -> list[str]:
@@ -58,7 +86,7 @@ def _row(head: list[str], row: list[str]) -> str:
     cells = [f"{title}: {cell}" if title else cell for title, cell in zip(head[1:], row[1:], strict=True) if cell]
     # "M" or "32" means nothing without its column's title.
     label = f"{head[0]} {row[0]}" if len(row[0]) < 5 or not row[0][0].isalpha() else row[0]
-    return f"- {label} – {'; '.join(cells)}"
+    return f"- {label} – {'; '.join(cells)}" if cells else f"- {label}"
 
 
 def _plain(node: SyntaxTreeNode) -> str:

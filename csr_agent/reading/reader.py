@@ -1,14 +1,15 @@
-"""Reads a message into typed requests, with no language model but the shop's own endpoint."""
+"""Reads a message into typed requests, with no model but those behind the shop's own endpoint."""
 
 from dataclasses import replace
 from datetime import date
 
 from csr_agent.reading.grounding import Grounding
-from csr_agent.reading.meaning import Meaning
-from csr_agent.reading.requests import Message, Reading
-from csr_agent.reading.wishes import Thing, wishes_in
+from csr_agent.reading.marks import MAX_QUOTED, wishes_in
+from csr_agent.reading.requests import Message, Reading, Request
+from csr_agent.reading.wishes import Wish
 from csr_agent.shop.model import Order
 from csr_agent.shop.port import Catalogue
+from csr_core.vocabulary import Topic
 from email_categorizer.client import Categorizer
 
 
@@ -16,16 +17,29 @@ class Reader:
     def __init__(
         self, catalogue: Catalogue, pages: dict[str, str], categorizer: Categorizer, return_window_days: int = 30
     ) -> None:
-        self._grounding = Grounding(catalogue, pages, return_window_days)
+        self.grounding = Grounding(catalogue, pages, categorizer, return_window_days)
         self._categorizer = categorizer
 
     def read(self, message: Message, orders: list[Order], today: date) -> Reading:
         labels = message.labels
         if not labels.english:
             return Reading(requests=[], labels=labels, language=None)
-        wishes = wishes_in(message, [asked.topic for asked in message.asked] or labels.topics)
-        for place, asked in enumerate(message.asked):
-            things = [*wishes[place].things, Thing(wanted=asked.wanted)]
-            wishes[place] = replace(wishes[place], things=things, background=asked.order_id or "")
-        requests = self._grounding.requests(wishes, orders, today, Meaning(self._categorizer))
-        return Reading(requests=requests, labels=labels)
+        if _points_at_quote(message):
+            return Reading(requests=self._read_quote(message, orders, today), labels=labels)
+        wishes = wishes_in(message)
+        return Reading(requests=self.grounding.requests(wishes, orders, today), labels=labels)
+
+    def _read_quote(self, message: Message, orders: list[Order], today: date) -> list[Request]:
+        text = "\n".join(line.lstrip("> ") for line in message.quoted[:MAX_QUOTED].splitlines())
+        quote = Message(subject="", text=text, quoted="", labels=self._categorizer.categorize("", text))
+        wishes = wishes_in(quote) or [Wish(topic) for topic in message.labels.topics]
+        wishes = [replace(wish, background=message.subject) for wish in wishes]
+        # Categorizing the quote was this email's one further call.
+        requests = self.grounding.requests(wishes, orders, today, rank=False)
+        return [request.model_copy(update={"tentative": True}) for request in requests]
+
+
+def _points_at_quote(message: Message) -> bool:
+    labels = message.labels
+    asks_nothing = set(labels.topics) <= {Topic.OTHER} and not labels.ignorable and not message.asked
+    return asks_nothing and bool(message.quoted.strip())

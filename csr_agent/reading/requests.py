@@ -23,7 +23,7 @@ class Gap(StrEnum):
     NO_MATCH = "no_match"
 
 
-class Passage(BaseModel):
+class Passage(BaseModel, frozen=True):
     source: str
     # Plain text that can be quoted to a customer as it is.
     text: str

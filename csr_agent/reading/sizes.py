@@ -23,8 +23,12 @@ _SPELLINGS = [
     ]
 ]
 _THOUSANDFOLD = {"kg", "litre", "tb"}
-_UP = re.compile(r"\b(up|bigger|larger|longer|wider|roomier)\b")
-_DOWN = re.compile(r"\b(down|smaller|shorter|narrower)\b")
+_UP = re.compile(r"\b(up|bigger|larger)\b(?! than)")
+_DOWN = re.compile(r"\b(down|smaller)\b(?! than)")
+_SIZE = r"x*-?(?:small|medium|large|[sml])|\d+(?:\.\d+)?|bigger|larger|smaller|up|down"
+_SIZE_IN_PROSE = re.compile(
+    rf"(\b(?:an?|the|in|to|for|size|one|extra|something|same) |(?=up a size|down a size))?(?<![\w'])(?:{_SIZE})(?![a-z])"
+)
 
 
 def size_words(text: str) -> list[str]:
@@ -51,3 +55,8 @@ def steps_in(text: str) -> int:
     text = fold(text)
     direction = bool(_UP.search(text)) - bool(_DOWN.search(text))
     return direction * (2 if re.search(r"\b(two|2) (sizes|up|down)", text) else 1)
+
+
+def without_stray_sizes(prose: str) -> str:
+    """Keeps "a small" and "size 10", and drops "too small" and "10 days"."""
+    return _SIZE_IN_PROSE.sub(lambda found: "|" if found[1] is None else found[0], fold(prose))

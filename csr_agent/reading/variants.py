@@ -1,22 +1,25 @@
 """Finds the sizes, colours and other options that a customer's words name."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from csr_agent.reading.meaning import Meaning
-from csr_agent.reading.sizes import magnitude, size_words, steps_in
-from csr_agent.reading.words import alike, words
+from csr_agent.reading.sizes import magnitude, size_words, steps_in, without_stray_sizes
+from csr_agent.reading.words import alike, fold, words
 from csr_agent.shop.model import Product, Variant
 
 _LIKE_AN_OPTION = 0.55
 _CLEAR_LEAD = 0.12
+_REFUSED = re.compile(r"(?:\bnot?|n't)(?: (?:want|like|the|a|in))* \w+")
+_BESIDE = re.compile(r"(?:\w+ ){0,2}\|+(?: \w+){0,3}")
 
 
 class Choice(NamedTuple):
-    """The variants that fit. Several mean that the words do not settle it."""
-
     variants: list[Product]
-    sure: bool = True
+    # Whether the customer's words pointed to them at all. If not, they are merely all the others.
+    asked_for: bool = False
+    sure: bool = False
 
 
 def options_of(variants: Iterable[Variant]) -> dict[str, list[str]]:
@@ -53,29 +56,31 @@ def narrow(variants: Sequence[Product], text: str) -> list[Product]:
     return [v for v in variants if all(v.options.get(option) in values for option, values in named.items() if values)]
 
 
-def replacement(owned: Variant, variants: Sequence[Product], wanted: str, around: str, meaning: Meaning) -> Choice:
-    """The variant that `wanted` asks for instead. An option that it does not name stays as it is.
+def replacement(
+    owned: Variant, variants: Sequence[Product], wanted: str, around: str, meaning: Meaning, answering: bool = False
+) -> Choice:
+    """The variants that `wanted` asks for instead. An option that it does not name stays as it is.
 
-    `around` is the rest of the message, which may name an option that `wanted` lacks.
+    `around` is the rest of the message, which may name an option that `wanted` lacks. In an answer to our question,
+    any size there counts.
     """
     options = options_of(variants)
-    changes = _changes(owned, options, wanted)
-    sure = True
-    if missed := {
-        option: values for option, values in _changes(owned, options, around).items() if option not in changes
-    }:
-        # Beside a clear wish, a stray size is more often a complaint: "too small", "30 days".
-        if not changes:
-            changes, sure = missed, False
-        elif any(magnitude(values[0]) is None for values in missed.values()):
-            sure = False
-    if wanted and not changes:
-        changes, sure = _paraphrased(owned, options, wanted, meaning)
+    marked = _changes(owned, options, wanted)
+    prose = _REFUSED.sub("|", fold(around))
+    changes = _changes(owned, options, prose if answering else without_stray_sizes(prose)) | marked
+    # Half of a wish that was otherwise marked is suspect, unless it stands right beside the mark.
+    sure = (
+        not marked
+        or changes == marked
+        or changes == _changes(owned, options, " ".join(_BESIDE.findall(prose))) | marked
+    )
+    if not changes:
+        changes, sure = _paraphrased(owned, options, wanted, around, meaning)
     others = [variant for variant in variants if variant.sku != owned.sku]
     if not changes:
-        return Choice(others, sure=False)
+        return Choice(others)
     fits = {option: changes.get(option, [value]) for option, value in owned.options.items()}
-    return Choice([v for v in others if all(v.options.get(option) in fits[option] for option in fits)], sure)
+    return Choice([v for v in others if all(v.options.get(option) in fits[option] for option in fits)], True, sure)
 
 
 def _changes(owned: Variant, options: dict[str, list[str]], text: str) -> dict[str, list[str]]:
@@ -95,16 +100,16 @@ def _changes(owned: Variant, options: dict[str, list[str]], text: str) -> dict[s
 
 
 def _paraphrased(
-    owned: Variant, options: dict[str, list[str]], wanted: str, meaning: Meaning
+    owned: Variant, options: dict[str, list[str]], wanted: str, around: str, meaning: Meaning
 ) -> tuple[dict[str, list[str]], bool]:
-    """Reads "another colour" as every other colour, and "the grey" as charcoal."""
-    others = {
-        option: [value for value in values if value != owned.options.get(option)] for option, values in options.items()
-    }
-    asked = [option for option in options if any(alike(word, option.casefold()) for word in words(wanted))]
-    if len(asked) == 1 and others[asked[0]]:
-        return {asked[0]: others[asked[0]]}, False
+    """Reads "the grey" as charcoal, and "another colour" as every other colour."""
+    others = {option: [v for v in values if v != owned.options.get(option)] for option, values in options.items()}
     option_of = {value: option for option, values in others.items() for value in values if magnitude(value) is None}
-    if (closest := meaning.closest(wanted, list(option_of), _LIKE_AN_OPTION)) and closest[1] >= _CLEAR_LEAD:
+    closest = meaning.closest(wanted, list(option_of), _LIKE_AN_OPTION) if wanted else None
+    typed = words(wanted or around)
+    asked = [option for option in options if others[option] and any(alike(word, fold(option)) for word in typed)]
+    if closest and closest[1] >= _CLEAR_LEAD and not asked:
         return {option_of[closest[0]]: [closest[0]]}, False
+    if len(asked) == 1 and len(others[asked[0]]) > 1:
+        return {asked[0]: others[asked[0]]}, False
     return {}, False

@@ -32,6 +32,12 @@ def stems(text: str) -> list[str]:
     return [stem(word) for word in words(text)]
 
 
+@lru_cache(maxsize=20_000)
+def name_words(name: str) -> tuple[str, ...]:
+    """The words of a product's name that can tell it from another."""
+    return tuple(word for word in words(name) if len(word) > 2 and word not in ("the", "and", "for", "with"))
+
+
 @lru_cache(maxsize=50_000)
 def alike(typed: str, word: str) -> bool:
     """The same word, allowing for its ending, a slip of the finger or another country's spelling."""

@@ -1,0 +1,61 @@
+"""Cuts the questions out of a message, each as a whole clause."""
+
+import re
+from typing import NamedTuple
+
+from csr_agent.reading.requests import Message
+from email_categorizer.labels import Mark, passage
+
+MAX_QUESTIONS = 4
+_LEAD_UP = 15  # Words.
+_SURE = 0.75
+_REPLY = re.compile(r"(?:re|fwd?):", re.IGNORECASE)
+# A line break ends a sentence unless the line was only wrapped.
+_SENTENCE = re.compile(r"\w(?:[^.!?\n]|\.(?=\w)|\n(?=[a-z]))*[.!?]*")
+_CLAUSES = re.compile(r",? and ", re.IGNORECASE)
+
+
+class Asked(NamedTuple):
+    text: str
+    context: str
+    optional: bool
+
+
+def sentence_around(text: str, place: int) -> tuple[int, int]:
+    return next((found.span() for found in _SENTENCE.finditer(text) if found.end() > place), (0, 0))
+
+
+def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked]:
+    """`alone` says that the message asks for nothing but answers, so that all of it is about them."""
+    text, body = passage(message.subject, message.text), len(message.subject)
+    subject = message.subject if alone and not _REPLY.match(message.subject) else ""
+    sentences = {
+        found: max(
+            (mark.confidence for mark in marks if found.start() < mark.end and mark.start < found.end()), default=0
+        )
+        for found in _SENTENCE.finditer(text, body if message.text.strip() else 0)
+    }
+    chosen = [found for found, marked in sentences.items() if marked or (alone and "?" in found[0])]
+    chosen = chosen or [found for found in sentences if "?" in found[0]][-1:]
+    if not chosen:
+        return [Asked(" ".join(text.split()), "", optional=False)]
+    main = max(chosen, key=lambda found: ("?" in found[0], sentences[found]))
+    questions: list[Asked] = []
+    for found in chosen:
+        before = text[body : found.start()].split()[-_LEAD_UP:] if alone else []
+        needed = found is main or ("?" in found[0] and sentences[found] >= _SURE)
+        for clause in _clauses(" ".join(found[0].split())):
+            titled = f"{subject}: {clause}" if subject and not questions and subject not in clause else clause
+            questions.append(Asked(titled, " ".join([subject, *before, clause]), optional=not needed))
+            before, needed = [*before, *clause.split()][-_LEAD_UP:], False
+    return questions[:MAX_QUESTIONS]
+
+
+def _clauses(sentence: str) -> list[str]:
+    """Splits at "and" where both sides are long enough to be questions."""
+    clauses: list[str] = []
+    for part in _CLAUSES.split(sentence):
+        if clauses and min(len(clauses[-1].split()), len(part.split())) < 5:
+            part = f"{clauses.pop()} and {part}"
+        clauses.append(part)
+    return clauses
