@@ -11,3 +11,8 @@ def smallest_unit(currency: str) -> Decimal:
     from babel.numbers import get_currency_precision
 
     return Decimal(10) ** -get_currency_precision(currency)
+
+
+def per_unit(total: Decimal, quantity: int, currency: str) -> Decimal:
+    """Rounded down, so that the units never come to more than was paid."""
+    return (total / quantity).quantize(smallest_unit(currency), "ROUND_DOWN")

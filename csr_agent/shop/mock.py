@@ -115,7 +115,9 @@ class MockShop:
             lines = [line for line in order.lines if line.sku in replacements]
             products = {line.name: self.store.get_or_new(MockProduct, line.name) for line in lines}
             for line in lines:
-                wanted = next(v for v in products[line.name].variants if v.sku == replacements[line.sku])
+                wanted = next((v for v in products[line.name].variants if v.sku == replacements[line.sku]), None)
+                if wanted is None:
+                    raise ShopRefused(f"{replacements[line.sku]} is not a variant of {line.name}")
                 if not wanted.has(items[line.sku]):
                     raise ShopRefused(f"{wanted.title} is out of stock")
                 if wanted.stock is not None:

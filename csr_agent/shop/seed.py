@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
 
 from csr_agent.shop.model import Customer, Line, Order, Product, Refund, Shipment
+from csr_core.money import per_unit
 
 
 class SeedItem(BaseModel):
@@ -39,8 +40,10 @@ class SeedOrder(BaseModel):
         for sku in dict.fromkeys(item.sku for item in self.items):
             units = [item for item in self.items if item.sku == sku]
             quantity = sum(item.quantity for item in units)
-            price = min(item.price for item in units)
-            lines.append(Line.model_validate(products[sku].model_dump() | {"quantity": quantity, "price": price}))
+            price = per_unit(sum((item.price * item.quantity for item in units), Decimal(0)), quantity, currency)
+            highest = max(item.price for item in units)
+            bought = {"quantity": quantity, "price": price, "list_price": None if highest == price else highest}
+            lines.append(Line.model_validate(products[sku].model_dump() | bought))
         progress = self.model_dump(include={"carrier", "tracking", "shipped", "eta", "delivered"})
         shipments = [Shipment(skus=[line.sku for line in lines], **progress)] if any(progress.values()) else []
         return Order(
