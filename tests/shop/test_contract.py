@@ -18,7 +18,7 @@ def shop(request):
 @pytest.fixture
 def seed(seed):
     tees = [
-        SeedItem(sku="TEE-NAV-M", quantity=1, price=24),
+        SeedItem(sku="TEE-NAV-M", quantity=1, price=Decimal("24.00")),
         SeedItem(sku="TEE-NAV-M", quantity=2, price=Decimal("11.00")),
     ]
     first = seed.orders[0]
