@@ -3,9 +3,12 @@
 import zlib
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import count, islice
 
-from csr_agent.shop.model import Customer, Product, Refund
+from csr_agent.shop.mock import MockShop
+from csr_agent.shop.model import Customer, Order, Product, Refund
 from csr_agent.shop.seed import Seed, SeedItem, SeedOrder
+from csr_core.errors import BadInput
 
 NAMES = [
     "Ada Park", "Ben Okoro", "Cleo Marsh", "Dev Anand", "Elsa Lind", "Femi Cole",
@@ -52,10 +55,23 @@ def sample_shop(today: date) -> Seed:
     return Seed(name="Harbor Goods", address=address, customers=customers, products=products, orders=orders)
 
 
-def sample_customer(address: str, products: list[Product], currency: str, today: date) -> Seed:
-    """One customer with a delivered, a shipped and an unshipped order."""
-    number = 1_000_000 + zlib.crc32(address.encode()) % 900_000 * 10
-    customer = Customer(id=f"CUST-{number}", name="", email=address, since=today)
+def add_sample_customer(shop: MockShop, address: str, currency: str, today: date) -> list[Order]:
+    """Returns the address's orders. A customer who already has some gets no more."""
+    known = shop.customer(address)
+    if known and (orders := shop.orders(known.id)):
+        return orders
+    stocked = ([v for v in shop.variants(name) if v.has() and not v.final_sale] for name in shop.product_names())
+    if not (products := [variants[0] for variants in islice(filter(None, stocked), 3)]):
+        raise BadInput("The mock shop has no product in stock to order")
+    # An erased customer's orders keep their numbers.
+    numbers = count(1_000_000 + zlib.crc32(address.encode()) % 900_000 * 10, 10)
+    number = next(number for number in numbers if not shop.order(f"ORD-{number}"))
+    customer = known or Customer(id=f"CUST-{number}", name="", email=address, since=today)
+    shop.add_customers(_sample_orders(customer, number, products, currency, today))
+    return shop.orders(customer.id)
+
+
+def _sample_orders(customer: Customer, number: int, products: list[Product], currency: str, today: date) -> Seed:
     orders = [
         _order(number + place, customer, status, today - timedelta(days=age), [products[place % len(products)]])
         for place, (status, age) in enumerate([("delivered", 9), ("shipped", 2), ("processing", 0)])
