@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-EmailId = Annotated[str, Field(pattern=r"^[\w@+=-][\w.@+=-]{0,127}$")]
+EmailId = Annotated[str, Field(min_length=1, max_length=700)]
 
 
 class Origin(StrEnum):

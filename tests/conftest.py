@@ -25,3 +25,13 @@ def aws():
 
     with moto_server() as url:
         yield url
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """The command line on a new home with the sample shop."""
+    from tests.standins.commands import Cli
+
+    run = Cli(tmp_path / "home")
+    assert run("init").code == 0
+    return run

@@ -11,7 +11,8 @@ from pydantic import BaseModel
 from csr_agent.store.records import Record, Store, stamp
 from csr_agent.store.table import Index, Place
 
-Verdict = Literal["allowed", "approved", "denied", "done", "refused"]
+Answer = Literal["done", "refused"]
+Verdict = Literal["allowed", "approved", "denied"] | Answer
 ANONYMOUS_ARGUMENTS = {"order_id", "amount", "skus", "new_skus", "return_id"}
 
 
@@ -43,6 +44,10 @@ class AuditEntry(Record):
     def places(self) -> dict[Index, Place]:
         owned = {Index.OWNER: Place(self.customer, stamp(self.at))} if self.customer else {}
         return {Index.TIME: Place("", stamp(self.at)), **owned}
+
+    def matches(self, wanted: Mapping[str, str | None]) -> bool:
+        """Each wanted value, where one is given, is that of a field or an argument."""
+        return all(getattr(self, name, self.arguments.get(name)) == value for name, value in wanted.items() if value)
 
     def anonymize(self) -> None:
         self.customer = ""

@@ -82,7 +82,14 @@ class Standing:
         """Returns not yet refunded, by reference."""
         entries = self.ledger.entries.values()
         settled = {entry.return_id for entry in entries}
-        return {e.reference: e for e in entries if e.tool == Tool.CREATE_RETURN and e.reference not in settled and e.reference}
+        return {
+            e.reference: e
+            for e in entries
+            if e.tool == Tool.CREATE_RETURN and e.reference not in settled and e.reference
+        }
+
+    def returned_in(self, return_id: str | None) -> Items:
+        return next((e.items for e in self.ledger.entries.values() if return_id and e.reference == return_id), {})
 
     @cached_property
     def free(self) -> Counter[str]:

@@ -29,6 +29,14 @@ class Denied(CsrError):
         return [*partial, *approval, "a note for review"]
 
 
+class Missing(Denied):
+    """No such record is open to this caller."""
+
+    @property
+    def choices(self) -> list[str]:
+        return []
+
+
 class Stale(Denied):
     """The order has changed since this was proposed."""
 

@@ -44,11 +44,18 @@ class DynamoTable:
                     raise Conflict("A record was changed by someone else") from error
                 raise
 
+    def forget_deleted(self) -> None:
+        """Point-in-time recovery keeps them for up to 35 days, and nothing can remove them sooner."""
+
     def _unchanged(self, row: Row) -> dict[str, Any]:
         if not row.version:
             return {"TableName": self.name, "ConditionExpression": "attribute_not_exists(version)"}
         values = {":version": {"N": str(row.version)}}
-        return {"TableName": self.name, "ConditionExpression": "version = :version", "ExpressionAttributeValues": values}
+        return {
+            "TableName": self.name,
+            "ConditionExpression": "version = :version",
+            "ExpressionAttributeValues": values,
+        }
 
 
 def _item(write: Write) -> dict[str, Any]:

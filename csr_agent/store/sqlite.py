@@ -52,10 +52,10 @@ class SqliteTable:
                 database.execute("INSERT INTO records VALUES (?, ?, ?)", (row.key, row.version + 1, row.data))
                 listed = [(index, *place, row.key) for index, place in places.items()]
                 database.executemany("INSERT INTO places VALUES (?, ?, ?, ?)", listed)
-        if deletes:
-            # The write-ahead log would otherwise keep copies of what was deleted.
-            with self._database() as database:
-                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def forget_deleted(self) -> None:
+        with self._database() as database:
+            database.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

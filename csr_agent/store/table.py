@@ -39,3 +39,6 @@ class Table(Protocol):
 
     def commit(self, writes: Sequence[Write], deletes: Sequence[Row]) -> None:
         """Applies all or none, and raises Conflict if any row is not at its version."""
+
+    def forget_deleted(self) -> None:
+        """Drops any copies of old rows that the storage still holds, as far as it can."""
