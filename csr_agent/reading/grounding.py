@@ -17,6 +17,7 @@ from csr_core.vocabulary import Topic
 from email_categorizer.client import Categorizer
 
 MAX_PRODUCTS = 3
+MAX_VARIANTS = 12
 # Of all passages together, beyond each question's best, so that a whole reply stays under 400 words.
 MAX_QUOTED_WORDS = 200
 _REFUND_TIMING = Question("How many days does a refund take to show in my account?")
@@ -85,6 +86,7 @@ class Grounding:
         for name in names[:MAX_PRODUCTS]:
             variants = self._catalogue.variants(name)
             products += narrow(narrow(variants, thing.wanted), options) or variants
+        products = sorted(products, key=lambda product: not product.has())[:MAX_VARIANTS]
         return Request(topic=Topic.STOCK, products=products, gap=None if products else Gap.NO_MATCH)
 
 

@@ -51,7 +51,6 @@ class HelpPages:
             else:
                 candidates.append(Candidate(fact.text, group))
         hits = meaning.search(_masked(question.text, names), candidates, context.strip())
-        self.last = [(round(h.score, 2), candidates[h.place].text[:45]) for h in hits]
         if not hits:
             return []
         best = facts[hits[0].place]

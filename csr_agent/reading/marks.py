@@ -22,8 +22,8 @@ def wishes_in(message: Message) -> list[Wish]:
     topics = _topics(message.labels)
     if message.asked and not _changes_course(message):
         answers = [marked.answer(request) for request in message.asked]
-        besides = [topic for topic in message.labels.topics if topic not in (*CHANGES, Topic.THANKS)]
-        besides = [topic for topic in besides if message.labels.scores.get(topic, 1) >= _SURE]
+        others = set(Topic) - {*CHANGES, Topic.THANKS}
+        besides = [topic for topic in topics if topic in others and message.labels.scores.get(topic, 1) >= _SURE]
         return answers + marked.wishes(besides)
     return marked.wishes(topics)
 

@@ -15,7 +15,10 @@ _AFTER = r"(?![a-z\d%°]|[-/.,:]\d)"
 _SUM = re.compile(r"(\d{1,3}(?:[,. ]\d{2,3})*[,. ]\d{3}|\d{1,9})(?:[.,](\d{1,2}))?(?!\d)")
 _NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
 NUMERALS = {word: value for value, word in enumerate(_NUMERALS.split(), 1)}
-_EVERYTHING = r"everything(?! else| (?:is|was) )|(?:whole|entire) (?:order|lot|box|parcel|package)|the lot|all of (?:it|them)|(?:it|them) all|all (?:\w+ )?(?:items|things)"
+_EVERYTHING = (
+    r"everything(?! else| is (?!going|coming)| was )|(?:whole|entire) (?:order|lot|box|parcel|package)|the lot"
+    r"|all of (?:it|them)|(?:it|them) all|all (?:\w+ )?(?:items|things)"
+)
 _ALL = rf"{_EVERYTHING}|all|both|every|whole|entire|n?either"
 _THE_REST = r"the others?|the rest|everything else"
 
@@ -27,7 +30,9 @@ def orders_in(text: str, orders: Sequence[Order], shortest: int = 3) -> list[Ord
     found = []
     for order in orders:
         parts = _PART.findall(fold(order.id))
-        if parts and parts[-1].lstrip("0") in runs and re.search(_pattern(parts, shortest), text):
+        # People also leave off a short suffix, as in 100234-UK.
+        forms = [parts, parts[:-1]] if len(parts) > 1 and len(parts[-1]) < 3 < len(parts[-2]) - 1 else [parts]
+        if any(form and form[-1].lstrip("0") in runs and re.search(_pattern(form, shortest), text) for form in forms):
             found.append(order)
     return found
 

@@ -1,15 +1,15 @@
 """Ties a wish to the sender's own orders and the items in them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
-from csr_agent.reading.items import Purchase, purchases_of, quantity
+from csr_agent.reading.items import Purchase, named, purchases_of, quantity
 from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.numbers import amount_in, ids_in, is_strange, means_all, orders_in
 from csr_agent.reading.requests import Gap, Request
 from csr_agent.reading.selection import Selection, Selector
-from csr_agent.reading.variants import Choice, replacement
+from csr_agent.reading.variants import Choice, options_of, replacement, values_in
 from csr_agent.reading.wishes import SENDING_BACK, Thing, Wish
 from csr_agent.shop.model import Order
 from csr_agent.shop.port import Catalogue
@@ -41,12 +41,13 @@ class OrderBook:
             selector = Selector(selector.purchases, purchases_of(background), self.meaning, self.on_sale)
         if wish.topic in SENDING_BACK:
             return self._sending_back(wish, selector)
-        about = numbered or _orders_of(selector.select(wish).purchases)
+        selection = selector.select(wish)
+        about = numbered or _orders_of(selection.purchases)
         if wish.topic in (Topic.TRACKING, Topic.REFUND_STATUS):
             # Telling of an order too many does no harm, and the words may have named an old purchase in passing.
             about = about if any(order in likely for order in about) else about + likely
             return [Request(topic=wish.topic, order_id=order.id) for order in about[:MAX_STATUSES]]
-        return _whole_orders(wish, [order for order in about if order in likely] or about, bool(numbered))
+        return _whole_orders(wish, [order for order in about if order in likely] or about, bool(numbered), selection)
 
     def _numbered(self, wish: Wish, kept: list[Order]) -> list[Order]:
         marked = orders_in(" | ".join(wish.orders), self.orders, shortest=1)
@@ -76,6 +77,7 @@ class OrderBook:
         return recent or under_way or latest
 
     def _sending_back(self, wish: Wish, selector: Selector) -> list[Request]:
+        wish = self._with_options_as_wanted(wish, selector.probable) if wish.topic is Topic.EXCHANGE else wish
         asked = wish.answers
         settled = [
             p for p in selector.purchases if asked and p.order.id == asked.order_id and p.line.sku in asked.items
@@ -97,6 +99,19 @@ class OrderBook:
                     _exchange(request, purchase.line.sku, choices[purchase])
             requests.append(request)
         return requests
+
+    def _with_options_as_wanted(self, wish: Wish, owned: list[Purchase]) -> Wish:
+        """The tagger may take "the copper finish" for a product, though it only names a variant of one."""
+        things: list[Thing] = []
+        for thing in wish.things:
+            if things and thing.words and not named(thing.words, owned):
+                lines = [purchase.line for purchase in named(things[-1].words, owned)[:1]]
+                options = options_of(variant for line in lines for variant in self.catalogue.variants(line.name))
+                if any(values_in(thing.words, values) for values in options.values()):
+                    earlier = things.pop()
+                    thing = replace(earlier, wanted=", ".join([earlier.wanted, thing.words, thing.wanted]))
+            things.append(thing)
+        return replace(wish, things=things)
 
     def _replacements(self, wish: Wish, selection: Selection) -> dict[Purchase, Choice]:
         """Also drops from the selection an item that was only mentioned beside the one to exchange."""
@@ -137,14 +152,14 @@ def _question(wish: Wish, selection: Selection) -> Request:
     orders = _orders_of(selection.purchases)
     wanted = ", ".join(thing.wanted for thing in wish.things if thing.wanted)
     amount = amount_in(wish.amount) or (wish.answers and wish.answers.amount) or None
-    request = Request(topic=wish.topic, amount=amount, wanted=wanted, tentative=wish.tentative)
+    request = Request(topic=wish.topic, amount=amount, wanted=wanted)
     if len(orders) > 1 and (len(selection.open) > MAX_CHOICES or not wish.things):
         request.gap, request.choices = Gap.ORDER, [order.id for order in orders[:MAX_CHOICES]]
     elif len(orders) > 1:
         request.gap = Gap.ITEM
         request.choices = [f"{line.title}, order {order.id}" for order, line in selection.purchases[:MAX_CHOICES]]
     elif wish.topic is Topic.REFUND and (amount or len(selection.open) == len(orders[0].lines)):
-        request.order_id = orders[0].id
+        request.order_id, request.tentative = orders[0].id, wish.tentative
     else:
         request.order_id, request.gap = orders[0].id, Gap.ITEM
         request.choices = [line.title for _, line in dict.fromkeys(selection.open)][:MAX_CHOICES]
@@ -153,13 +168,15 @@ def _question(wish: Wish, selection: Selection) -> Request:
     return request
 
 
-def _whole_orders(wish: Wish, orders: list[Order], numbered: bool) -> list[Request]:
+def _whole_orders(wish: Wish, orders: list[Order], numbered: bool, selection: Selection) -> list[Request]:
     """A cancellation or a change of address."""
     request = Request(topic=wish.topic, address=wish.address, tentative=wish.tentative)
     if len(orders) > 1 and not numbered and not means_all(" ".join([wish.around, *(t.words for t in wish.things)])):
         return [request.model_copy(update={"gap": Gap.ORDER, "choices": [o.id for o in orders[:MAX_CHOICES]]})]
     request.gap = Gap.ADDRESS if wish.topic is Topic.ADDRESS_CHANGE and not wish.address else None
     request.tentative |= len(orders) > 1
+    if wish.topic is Topic.CANCELLATION and any(purchase.order in orders for purchase in selection.kept):
+        request.items = {line.sku: line.quantity for (order, line), _ in selection.chosen if order in orders}
     return [request.model_copy(update={"order_id": order.id}) for order in orders]
 
 

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from csr_agent.reading.items import Purchase, mentioned, name_score, named
 from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.numbers import count_in, means_all, means_everything, means_the_rest
+from csr_agent.reading.sizes import without_stray_sizes
 from csr_agent.reading.wishes import Thing, Wish
 from csr_agent.reading.words import words
+from csr_core.vocabulary import Topic
 
 # Of a thing's role, when the message names several purchases and taking one for another would do harm.
 SURE_ROLE = 0.75
@@ -26,6 +28,8 @@ class Selection:
     chosen: list[tuple[Purchase, Thing]] = field(default_factory=list)
     # The candidates for words that fit several.
     open: list[Purchase] = field(default_factory=list)
+    # What the customer spoke of and does not mean, each with the chance that this is so.
+    kept: dict[Purchase, float] = field(default_factory=dict)
     # Whether the words themselves found the purchases, so that none was guessed.
     grounded: bool = True
     # Whether each purchase that the message names is plainly either in or out.
@@ -50,7 +54,7 @@ class Selector:
         topical = {p.line.name for thing in things for p in self.purchases if name_score(thing.words, p.line.name)}
         kept = self._kept(wish, topical)
         free = [purchase for purchase in self.probable if purchase not in kept]
-        selection = Selection()
+        selection = Selection(kept=kept)
         for thing in things:
             self._add(selection, thing, topical, kept, wish.around)
         if any(purchase in selection.open for purchase, _ in selection.chosen):
@@ -58,6 +62,7 @@ class Selector:
         loose = [purchase for purchase in mentioned(wish.around, self.probable) if purchase not in kept]
         if not selection.purchases:
             self._fall_back(selection, wish, loose, free)
+        _narrow(selection, wish)
         names = {purchase.line.name for purchase in selection.purchases}
         left = [purchase for purchase in free if purchase not in selection.purchases]
         if len(self.probable) > 1:
@@ -146,6 +151,15 @@ class Selector:
             )
         else:
             selection.open = fits
+
+
+def _narrow(selection: Selection, wish: Wish) -> None:
+    """Settles "the collar" by "the small" elsewhere in the message, when that fits only one of the candidates."""
+    prose = " | ".join([without_stray_sizes(wish.around), *(thing.wanted for thing in wish.things)])
+    if len(fits := named(prose, selection.open)) == 1:
+        selection.chosen, selection.open = [*selection.chosen, (fits[0], Thing())], []
+        # In an exchange, that option may be the one wanted and not the one owned.
+        selection.plain &= wish.topic is not Topic.EXCHANGE or wish.answers is not None
 
 
 def _roles_are_plain(selection: Selection, kept: dict[Purchase, float]) -> bool:

@@ -23,12 +23,12 @@ _SPELLINGS = [
     ]
 ]
 _THOUSANDFOLD = {"kg", "litre", "tb"}
-_UP = re.compile(r"\b(up|bigger|larger)\b(?! than)")
-_DOWN = re.compile(r"\b(down|smaller)\b(?! than)")
-_SIZE = r"x*-?(?:small|medium|large|[sml])|\d+(?:\.\d+)?|bigger|larger|smaller|up|down"
-_SIZE_IN_PROSE = re.compile(
-    rf"(\b(?:an?|the|in|to|for|size|one|extra|something|same) |(?=up a size|down a size))?(?<![\w'])(?:{_SIZE})(?![a-z])"
-)
+_BIGGER = "up|bigger|larger|longer|wider"
+_SMALLER = "down|smaller|shorter|narrower"
+_UP, _DOWN = (re.compile(rf"\b({way})\b(?! than)") for way in (_BIGGER, _SMALLER))
+_SIZE = rf"x*-?(?:small|medium|large|[sml])|\d+(?:\.\d+)?|{_BIGGER}|{_SMALLER}"
+_BEFORE_A_SIZE = r"\b(?:an?|the|in|to|for|size|one|extra|something) |(?=(?:up|down) (?:a|one) size)"
+_SIZE_IN_PROSE = re.compile(rf"({_BEFORE_A_SIZE})?(?<![\w'])(?:{_SIZE})(?![a-z])")
 
 
 def size_words(text: str) -> list[str]:

@@ -52,8 +52,10 @@ def alike(typed: str, word: str) -> bool:
 
 
 def overlaps(typed: str, word: str) -> bool:
-    """One is half of the other, as "coat" is of "overcoat" and "rain" of "raincoat"."""
+    """They share a root, as "coat" and "overcoat" or "scratcher" and "scratching" do."""
     part, whole = sorted((typed.removesuffix("s"), word.removesuffix("s")), key=len)
+    if len(part) > 6 and whole.startswith(part[:6]):
+        return True
     return len(part) >= 4 and len(whole) - len(part) >= 3 and (whole.startswith(part) or whole.endswith(part))
 
 

@@ -1,0 +1,111 @@
+from datetime import date
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from csr_agent.reading.passages import MAX_WORDS, facts_in
+from csr_agent.reading.reader import Reader
+from csr_agent.reading.requests import Gap
+from csr_agent.shop.model import Refund
+from csr_core.vocabulary import Topic
+from email_categorizer.client import Categorizer
+from email_categorizer.labels import Role
+from email_categorizer.prepare import local_handler
+from tests.reading.bench import PAGES, TODAY, Catalogue, message, order, read, reader
+
+ANORAK = "Storm Anorak/L/red"
+
+
+def test_each_question_gets_its_own_passage_and_source():
+    first, second = read("policy_question", "[ask|Do you send to Iceland]? [ask|How long do I have to return things]?")
+    assert (first.passages[0].source, second.passages[0].source) == ("delivery.md", "returns.md")
+    assert "€19" in first.passages[0].text
+    assert "45 days" in second.passages[0].text
+
+
+def test_a_question_cut_in_two_by_the_tagger_is_one_question():
+    [request] = read("product_question", "[ask|Can the] [item|trousers] [ask|be washed]?")
+    assert [passage.text for passage in request.passages] == ["Care:\n- Ridge Trousers – Washing: Hand wash only"]
+
+
+def test_the_only_product_bought_is_what_a_question_is_about():
+    [request] = read("product_question", "[ask|How do I wash it]?", order("#1", ANORAK))
+    assert "30 degrees" in request.passages[0].text
+
+
+def test_a_page_on_the_same_product_does_not_answer_another_question():
+    [request] = read("product_question", "[ask|Can you print a logo on the] [item|Storm Anorak]?")
+    assert (request.gap, request.passages) == (Gap.NO_MATCH, [])
+
+
+def test_refund_status_comes_with_the_page_on_timing():
+    refunded = order("#1", ANORAK, refunds=[Refund(id="R1", amount=20, date=date(2027, 3, 18))])
+    [request] = read("refund_status", "Have you paid me?", order("#2", "Head Torch"), refunded)
+    assert request.order_id == "#1"
+    assert "4 to 6 days" in request.passages[0].text
+
+
+def test_stock_is_narrowed_to_the_options_named():
+    [request] = read("stock", "Any [item|navy anoraks] in [want|a large]?")
+    assert [product.sku for product in request.products] == ["Storm Anorak/L/navy"]
+    assert read("stock", "Any [item|violins]?")[0].gap is Gap.NO_MATCH
+
+
+def test_a_product_is_found_among_thousands():
+    large = Reader(Catalogue(f"Model {n} Tent" for n in range(3000)), {}, Categorizer.in_process())
+    [request] = large.read(message("stock", "Got the [item|model 2041 tent]?"), [], TODAY).requests
+    assert [product.name for product in request.products] == ["Model 2041 Tent"]
+
+
+def test_an_email_makes_at_most_one_further_call_and_none_when_its_words_suffice():
+    calls, handler = [], local_handler()
+    counted = Reader(Catalogue(), PAGES, Categorizer(lambda body: calls.append(body) or handler.answer(body)))
+    orders = [order("#1", "Cast Iron Skillet", "Head Torch")]
+    counted.read(message("return", "Return the [back|torch]"), orders, TODAY)
+    assert calls == []
+    text = "Return the [back|frying pan]. Any [item|raincoats]? [ask|What is express]? [ask|Do you ship abroad]?"
+    counted.read(message("return stock policy_question", text), orders, TODAY)
+    assert len(calls) == 1
+
+
+def test_what_only_quoted_text_asks_for_is_tentative():
+    quoted = "> I would like to return the anorak, please."
+    [request] = read("other", "See below", order("#1", ANORAK), quoted=quoted)
+    assert (request.topic, request.items, request.tentative) == (Topic.RETURN, {ANORAK: 1}, True)
+
+
+def test_another_language_gives_no_requests():
+    foreign = message("tracking", "¿Dónde está?")
+    foreign.labels = foreign.labels.model_copy(update={"english": False})
+    reading = reader().read(foreign, [order("#1", ANORAK)], TODAY)
+    assert (reading.language, reading.requests) == (None, [])
+
+
+def test_markdown_becomes_plain_text_however_the_file_was_saved():
+    page = "# Pay\n\nWe **accept**:\n\n- [Visa](https://pay.example)\n- Cash\n\n<!-- draft -->\n"
+    facts = list(facts_in("pay.md", page))
+    assert {fact.passage for fact in facts} == {"Pay:\nWe accept:\n- Visa (https://pay.example)\n- Cash"}
+    assert list(facts_in("pay.md", "\ufeff" + page.replace("\n", "  \r\n"))) == facts
+
+
+@given(
+    st.lists(st.sampled_from(["# A", "- b", "1. c?", "|a|b|\n|-|-|\n||x|", "d. E " * 90, "f " * 200, "g:", "", "> h"]))
+)
+def test_no_passage_is_too_long_to_quote(lines):
+    assert all(0 < len(fact.passage.split()) <= MAX_WORDS for fact in facts_in("page.md", "\n".join(lines)))
+
+
+WORDS = st.sampled_from(
+    ["anorak", "mug", "both", "one of the", "1042", "L", "up", "?", "\n", "½", "²", "9" * 50]
+) | st.text(st.characters(exclude_characters="[]|", exclude_categories=["Cs"]), max_size=6)
+MARKED = st.builds("[{}|{}]".format, st.sampled_from(Role), WORDS)
+
+
+@given(st.sets(st.sampled_from(Topic), max_size=3), st.lists(WORDS | MARKED, max_size=8))
+def test_any_marks_give_requests_about_the_senders_own_items_only(topics, parts):
+    own = order("#1042", ANORAK, "Camp Mug/red", "Camp Mug/red")
+    for request in read(" ".join(sorted(topics)), " ".join(parts), own):
+        assert request.order_id in (None, own.id)
+        assert all(0 < count <= own.line(sku).quantity for sku, count in request.items.items())
+        if request.topic is Topic.EXCHANGE and not request.gap:
+            assert request.replacements.keys() == request.items.keys()

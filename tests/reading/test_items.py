@@ -1,0 +1,121 @@
+import pytest
+
+from csr_agent.reading.requests import Gap
+from tests.reading.bench import order, read
+
+MUG, WHITE_MUG, TORCH, SKILLET = "Camp Mug/red", "Camp Mug/white", "Head Torch", "Cast Iron Skillet"
+ANORAK, TROUSERS = "Storm Anorak/L/red", "Ridge Trousers/32/dark green"
+BOX = order("#1", MUG, MUG, MUG, TORCH, SKILLET)
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        ("Return the [back|torch]", {TORCH: 1}),
+        ("Return the skilet", {SKILLET: 1}),
+        ("Return the [back|frying pan]", {SKILLET: 1}),
+        ("Return the [back|mugs]", {MUG: 3}),
+        ("Return the [back|mug]", {MUG: 1}),
+        ("Return two of the [back|mugs]", {MUG: 2}),
+        ("Return the [back|torch and the skillet]", {TORCH: 1, SKILLET: 1}),
+        ("Return the [back|torch]. The [keep|mugs] are good", {TORCH: 1}),
+        ("Return the whole order", {MUG: 3, TORCH: 1, SKILLET: 1}),
+        ("Return [back|everything] but the [keep|mugs]", {TORCH: 1, SKILLET: 1}),
+    ],
+)
+def test_items_and_quantities_come_from_the_customers_words(text, items):
+    [request] = read("return", text, BOX)
+    assert (request.items, request.gap, request.tentative) == (items, None, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The [back 0.6|mugs] are good, the [back|torch] is not",
+        "Return the [back|torch]. Oh, the skillet as well",
+        "Return everything except the [back|torch]",
+        "I like the [back|torch], return the rest",
+        "Return the [back|torch] and the [back|doodah]",
+    ],
+)
+def test_a_doubtful_choice_of_items_is_never_acted_on_alone(text):
+    [request] = read("return", text, BOX)
+    assert request.tentative or request.gap
+
+
+def test_a_product_that_was_not_bought_is_not_taken_for_the_only_one_that_was():
+    assert read("return", "Return the [back|storm anorak]", order("#1", TORCH))[0].tentative
+
+
+def test_a_faint_topic_is_tentative():
+    assert read("return", "The [back|torch]...", BOX, scores={"return": 0.5})[0].tentative
+
+
+def test_an_unspecific_return_means_the_order_still_inside_the_window():
+    [request] = read("return", "A label please", order("#2", TORCH), order("#1", MUG, days_ago=80))
+    assert (request.order_id, request.items) == ("#2", {TORCH: 1})
+
+
+def test_an_unclear_item_is_asked_about_and_the_answer_completes_the_request():
+    mugs = order("#1", MUG, WHITE_MUG, TORCH)
+    asked = read("return", "Return the [back|torch] and one of the [back|mugs]", mugs)
+    assert (asked[0].gap, asked[0].choices) == (Gap.ITEM, ["Camp Mug (red)", "Camp Mug (white)"])
+    [request] = read("", "white please", mugs, asked=asked)
+    assert (request.items, request.gap, request.tentative) == ({WHITE_MUG: 1, TORCH: 1}, None, False)
+
+
+def test_an_answer_that_settles_nothing_leaves_the_gap():
+    assert read("", "Never mind", BOX, asked=read("return", "A label please", BOX))[0].gap is Gap.ITEM
+
+
+@pytest.mark.parametrize(
+    ("owned", "text", "wanted"),
+    [
+        (TROUSERS, "Swap for [want|34s]", "Ridge Trousers/34/dark green"),
+        (TROUSERS, "Swap for [want|the gray]", "Ridge Trousers/32/stone grey"),
+        (TROUSERS, "Swap for [want|a size down]", "Ridge Trousers/30/dark green"),
+        (ANORAK, "Swap for [want|the next size up]", "Storm Anorak/XL/red"),
+        (ANORAK, "Swap for [want|XXL]", "Storm Anorak/2XL/red"),
+        (ANORAK, "Too small, I'd like [want|an extra large]", "Storm Anorak/XL/red"),
+        (ANORAK, "Swap for navy in [want|medium]", "Storm Anorak/M/navy"),
+        (ANORAK, "It's too small. Can I have a bigger one?", "Storm Anorak/XL/red"),
+        ("Trail Mix/500g", "Swap for [want|the kilo bag]", "Trail Mix/1kg"),
+    ],
+)
+def test_an_exchange_changes_only_the_options_asked_for(owned, text, wanted):
+    [request] = read("exchange", text, order("#1", owned))
+    assert (request.replacements, request.tentative) == ({owned: wanted}, False)
+
+
+@pytest.mark.parametrize(
+    "text", ["It's too small", "It is bigger than I thought", "Swap for [want|purple]", "Anything, but not navy"]
+)
+def test_no_variant_is_guessed(text):
+    assert read("exchange", text, order("#1", ANORAK))[0].replacements == {}
+
+
+def test_the_variant_wanted_is_remembered_while_we_ask_which_item():
+    orders = order("#2", ANORAK), order("#1", "Storm Anorak/L/navy")
+    asked = read("exchange", "Swap an [back|anorak] for [want|a small]", *orders)
+    [request] = read("", "The [back|navy one]", *orders, asked=asked)
+    assert (request.order_id, request.replacements) == ("#1", {"Storm Anorak/L/navy": "Storm Anorak/S/navy"})
+
+
+def test_a_bare_option_answers_which_variant():
+    bought = order("#1", ANORAK, TORCH)
+    asked = read("exchange", "The [back|anorak] doesn't fit", bought)
+    assert asked[0].gap is Gap.VARIANT
+    assert read("", "medium thanks", bought, asked=asked)[0].replacements == {ANORAK: "Storm Anorak/M/red"}
+
+
+def test_a_return_and_an_exchange_each_get_their_own_item():
+    text = "Return the [back|torch] and swap the [back|anorak] for [want|navy]"
+    requests = read("return exchange", text, order("#1", ANORAK, TORCH))
+    assert [(request.topic, request.items) for request in requests] == [
+        ("return", {TORCH: 1}),
+        ("exchange", {ANORAK: 1}),
+    ]
+
+
+def test_a_variant_named_inside_a_question_on_our_terms_is_not_ordered():
+    assert read("exchange", "Would [want|a small] [ask|cost extra]?", order("#1", ANORAK))[0].tentative

@@ -1,0 +1,93 @@
+from decimal import Decimal
+
+import pytest
+
+from csr_agent.reading.numbers import amount_in
+from csr_agent.reading.requests import Gap
+from tests.reading.bench import order, read
+
+MUG, TORCH = "Camp Mug/red", "Head Torch"
+
+
+def ids(requests):
+    return [request.order_id for request in requests]
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "typed"),
+    [
+        ("WEB-2027-0412", "WEB-2027-0413", "web 2027 412"),
+        ("WEB-2027-0412", "WEB-2027-0413", "order 412."),
+        ("#1042", "#1043", "1042"),
+        ("SO/27/00331", "SO/27/00332", "so27-331"),
+        ("A7K29QX", "B7K30QX", "a7k29qx"),
+        ("KT48211", "KT48212", "no. 48211"),
+        ("100234-UK", "100235-UK", "100234"),
+    ],
+)
+def test_an_order_is_found_from_a_loose_number_even_unmarked(own, other, typed):
+    orders = order(other, MUG, status="shipped"), order(own, MUG, status="shipped")
+    assert ids(read("tracking", f"Where is {typed}", *orders)) == [own]
+
+
+@pytest.mark.parametrize("text", ["I paid $412", "I paid 412.50", "call 555-412", "since 2027"])
+def test_a_price_a_telephone_number_or_a_year_is_no_order_number(text):
+    orders = order("WEB-2027-412", MUG, status="processing"), order("WEB-2027-413", TORCH, status="processing")
+    assert read("cancellation", f"Cancel it. {text}", *orders)[0].gap is Gap.ORDER
+
+
+@pytest.mark.parametrize("typed", ["[order|WEB-2027-999]", "WEB-2027-999", "[order|WEB-2026-412]", "[order|999]"])
+def test_someone_elses_number_never_falls_back_to_the_senders_own_order(typed):
+    [request] = read("return", f"Return {typed} please", order("WEB-2027-412", MUG))
+    assert (request.gap, request.order_id) == (Gap.NOT_THEIRS, None)
+
+
+def test_the_senders_own_tracking_number_is_not_a_strangers_order():
+    assert ids(read("tracking", "Any news of [order|JD0146000778812]?", order("#1", MUG, status="shipped"))) == ["#1"]
+
+
+def test_a_sender_without_orders_has_none_to_ask_about():
+    assert read("tracking", "Where is my parcel?")[0].gap is Gap.NOT_THEIRS
+
+
+def test_tracking_without_a_hint_covers_every_open_order_and_no_old_one():
+    orders = order("#3", MUG, status="processing"), order("#2", TORCH, status="shipped"), order("#1", MUG, days_ago=90)
+    assert ids(read("tracking", "Where are my things?", *orders)) == ["#3", "#2"]
+    assert ids(read("tracking", "Where is the [item|torch]?", *orders)) == ["#2"]
+
+
+@pytest.mark.parametrize("hint", [{"quoted": "> Thanks for order #1043"}, {"order_id": "#1043"}])
+def test_quoted_text_or_the_conversation_gives_the_order(hint):
+    orders = order("#1042", MUG, status="processing"), order("#1043", TORCH, status="processing")
+    assert ids(read("cancellation", "Please stop this", *orders, **hint)) == ["#1043"]
+
+
+def test_the_order_to_keep_is_not_cancelled():
+    orders = order("#1042", MUG, status="processing"), order("#1043", MUG, status="processing")
+    assert ids(read("cancellation", "Leave [keep|1042], drop the other", *orders)) == ["#1043"]
+
+
+def test_cancelling_part_of_an_order_names_the_part():
+    waiting = order("#1", MUG, TORCH, status="processing")
+    assert read("cancellation", "Cancel the [item|mug], not the [keep|torch]", waiting)[0].items == {MUG: 1}
+
+
+def test_money_back_with_a_cancellation_is_one_request():
+    requests = read("refund cancellation", "Cancel and refund me", order("#1", MUG, status="processing"))
+    assert [request.topic for request in requests] == ["cancellation"]
+
+
+def test_a_missing_address_is_asked_for_and_a_ragged_one_is_joined():
+    waiting = order("#1", MUG, status="processing")
+    asked = read("address_change", "I have moved", waiting)
+    assert asked[0].gap is Gap.ADDRESS
+    [request] = read("", "[address|4 Mill Lane]\nFlat B\n[address|Leeds LS1 4AB]", waiting, asked=asked)
+    assert (request.gap, request.address) == (None, "4 Mill Lane, Flat B, Leeds LS1 4AB")
+
+
+@pytest.mark.parametrize(
+    ("typed", "amount"),
+    [("$1,250.50", "1250.5"), ("1.250,50 €", "1250.5"), ("₹1,20,000", "120000"), ("£8.5", "8.5"), ("half", None)],
+)
+def test_sums_are_read_in_any_countrys_notation(typed, amount):
+    assert amount_in(typed) == (amount and Decimal(amount))
