@@ -3,7 +3,8 @@
 from collections import Counter
 from datetime import UTC, datetime
 
-from csr_agent.cases.case import WAITING, Case, State
+from csr_agent.cases.case import QUIET_PERIOD, WAITING, Case, State
+from csr_agent.cases.threads import Sender, sender_id
 from csr_agent.store.records import Record, Store
 from csr_agent.store.table import Index, Place
 
@@ -34,6 +35,10 @@ class Unanswered(Record):
         return {Index.TIME: Place(self.scope, self.at.astimezone(UTC).date().isoformat())}
 
 
+def hour_of(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H}"
+
+
 def tally(case: Case) -> dict[str, int]:
     if case.status in (State.NEW, State.DEFERRED) and not case.counted:
         return {}
@@ -42,8 +47,12 @@ def tally(case: Case) -> dict[str, int]:
     if case.via == "outbound" and not case.last_message:
         return {}
     marks = ["conversations", f"state:{case.status}", *(f"topic:{topic}" for topic in case.topics)]
-    if case.state == State.ANSWERED and not (case.staff_touched or case.wrote_again or case.cause or case.asked):
-        marks.append("settled")
+    alone = case.status == State.ANSWERED and not (case.staff_touched or case.cause or case.asked)
+    if case.wrote_again:
+        marks.append("wrote_again")
+    elif alone and case.last_reply_at:
+        # Nothing happens to a case that stays quiet, so its mark says when it will have been quiet for long enough.
+        marks.append(f"settles:{hour_of(case.last_reply_at + QUIET_PERIOD)}")
     if case.status in WAITING:
         marks.append("waiting")
     if case.cause:
@@ -57,6 +66,19 @@ def tally(case: Case) -> dict[str, int]:
     return dict.fromkeys([*marks, "first_replies", f"first_reply_within:{within}"], 1) | {
         "first_reply_seconds": seconds
     }
+
+
+def note_contact(store: Store, case: Case, at: datetime) -> list[Record]:
+    """Writing again within a week, even in another thread, means that the sender's last case was not settled."""
+    sender = store.get_or_new(Sender, sender_id(case.scope, case.customer))
+    if not case.customer or sender.last_case == case.id:
+        return []
+    earlier = store.get(Case, sender.last_case) if sender.last_case else None
+    sender.last_case = case.id
+    if earlier is None or earlier.last_reply_at is None or at - earlier.last_reply_at > QUIET_PERIOD:
+        return [sender]
+    earlier.wrote_again = True
+    return [sender, earlier]
 
 
 def recount(store: Store, *records: Record) -> list[Record]:

@@ -31,14 +31,4 @@ def count_reply(services: Services, case: Case) -> list[Record]:
             raise CapReached(f"The cap of {cap} automatic replies {where} is reached")
         counter.replies += 1
     thread.last_reply_at = now
-    return [*(counter for counter, _, _ in counters), *_repeat_contact(services, sender, case)]
-
-
-def _repeat_contact(services: Services, sender: Sender, case: Case) -> list[Record]:
-    """Writing again within a week, even in a new thread, means that the earlier case was not settled."""
-    earlier = services.store.get(Case, sender.last_case) if sender.last_case and sender.last_case != case.id else None
-    sender.last_case = case.id
-    if earlier is None or earlier.wrote_again or case.opened_at - earlier.updated_at > QUIET_PERIOD:
-        return []
-    earlier.wrote_again = True
-    return [earlier]
+    return [counter for counter, _, _ in counters]

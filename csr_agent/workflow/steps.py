@@ -13,7 +13,7 @@ from csr_agent.authority.gate import Gate
 from csr_agent.authority.operations import Parcel
 from csr_agent.authority.rules import Denied, Stale
 from csr_agent.cases.case import WAITING, Case, Keeper
-from csr_agent.cases.figures import Unanswered
+from csr_agent.cases.figures import Unanswered, note_contact
 from csr_agent.cases.files import load_turn
 from csr_agent.cases.threads import Thread, digest, link_to
 from csr_agent.cases.turn import Outcome, Plan, Turn, outbox_key, silently
@@ -171,6 +171,8 @@ class Steps:
             records.append(thread)
         elif turn.reply and not case.real:
             records += link_to(store, message_id(turn.reply), case.thread)
+        if turn.kind == "message" and plan.outcome != Outcome.IGNORED:
+            records += note_contact(store, case, turn.at or case.updated_at)
         if plan.unanswered:
             records.append(Unanswered(id=turn.id, scope=case.scope, at=case.updated_at, questions=plan.unanswered))
         if turn.decision and turn.decision.return_id and (parcel := store.get(Parcel, turn.decision.return_id)):

@@ -40,7 +40,7 @@ def _note_message(case: Case, turn: Turn, plan: Plan, now: datetime) -> None:
         case.proposal.stale, case.state = "the customer has written again", State.HANDED_OFF
     if plan.outcome == Outcome.IGNORED and case.state != State.NEW:
         return
-    if case.last_reply_at and not case.asked and now - case.last_reply_at <= QUIET_PERIOD:
+    if case.last_reply_at and not case.asked and (turn.at or now) - case.last_reply_at <= QUIET_PERIOD:
         case.wrote_again = True
     case.last_message, case.first_name = turn.id, plan.first_name or case.first_name
     case.asked, case.order_id = plan.asked, plan.order_id or case.order_id
