@@ -1,8 +1,9 @@
 """What the agent is wired to. An entry point builds this once and passes it down."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from csr_agent.config.bundle import Config
@@ -47,8 +48,13 @@ class Services:
 
 
 def connect_shop(store: Store, secrets: Secrets, clock: Clock) -> Shop:
-    if secret := secrets.get(SHOPIFY):
-        from csr_agent.shop.shopify.shop import ShopifyShop
+    secret = secrets.get(SHOPIFY)
+    return _shopify(json.dumps(secret), clock) if secret else MockShop(store, clock)
 
-        return ShopifyShop(secret, clock)
-    return MockShop(store, clock)
+
+@lru_cache(maxsize=1)
+def _shopify(secret: str, clock: Clock) -> Shop:
+    """Keeps its token and product names when the agent is wired again."""
+    from csr_agent.shop.shopify.shop import ShopifyShop
+
+    return ShopifyShop(json.loads(secret), clock)

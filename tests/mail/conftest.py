@@ -1,27 +1,17 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
 from csr_core.blobs import FolderBlobs
 from csr_core.secrets import GMAIL_TOKEN, FolderSecrets
 from email_poller.gmail.client import Gmail
+from tests.standins.clock import SimulatedClock
 from tests.standins.gmail import gmail_server
-
-
-class SimulatedClock:
-    def __init__(self):
-        self.now = datetime(2026, 5, 4, 9, tzinfo=UTC)
-
-    def __call__(self):
-        return self.now
-
-    def advance(self, **span):
-        self.now += timedelta(**span)
 
 
 @pytest.fixture
 def clock():
-    return SimulatedClock()
+    return SimulatedClock(datetime(2026, 5, 4, 9, tzinfo=UTC))
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
@@ -7,22 +7,13 @@ from csr_agent.shop.samples import sample_shop
 from csr_agent.shop.shopify.shop import ShopifyShop
 from csr_agent.store.records import Store
 from csr_agent.store.sqlite import SqliteTable
+from tests.standins.clock import SimulatedClock
 from tests.standins.shopify import shopify_server
-
-
-class Clock:
-    now = datetime(2026, 11, 20, 12, tzinfo=UTC)
-
-    def __call__(self):
-        return self.now
-
-    def advance(self, **span):
-        self.now += timedelta(**span)
 
 
 @pytest.fixture
 def clock():
-    return Clock()
+    return SimulatedClock(datetime(2026, 11, 20, 12, tzinfo=UTC))
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from auto_csr.cli import app
 from auto_csr.site import Environment, Site
 from csr_agent.shop.mock import MockShop
-from csr_core.errors import CsrError
+from csr_core.errors import CsrError, Unavailable
 from csr_core.secrets import SHOPIFY
 
 
@@ -63,6 +63,26 @@ def test_a_connection_that_would_not_work_is_not_stored(site, shopify, spoil, fi
     with pytest.raises(CsrError, match=fix):
         connect("--writes")
     assert not site.secrets.get(SHOPIFY)
+
+
+def test_the_gate_pays_through_shopify_once_and_only_with_writes(site, shopify):
+    refund = ("tool", "process_refund", "--tier", "admin", "order_id=ord-1004", "amount=16", "reason=Chipped")
+    connect()
+    with pytest.raises(CsrError, match=r"read-only.*myshopify\.com/admin/orders/"):
+        run(*refund)
+    connect("--writes")
+    shopify.fail("CreateRefund", "drop")
+    with pytest.raises(Unavailable):
+        run(*refund)
+    assert "16.00" in run(*refund)
+    assert (shopify.mutations, len(shopify.store.orders["ORD-1004"]["refunds"])) == (["CreateRefund"], 1)
+
+
+def test_the_caps_count_refunds_made_in_shopify(site, shopify):
+    connect("--writes")
+    shopify.store.refund(shopify.store.orders["ORD-1002"], 45)
+    with pytest.raises(CsrError, match=r"\$45\.00 is used"):
+        run("tool", "process_refund", "--tier", "elevated", "order_id=ORD-1002", "amount=10", "reason=Late")
 
 
 def test_customers_are_added_only_to_the_mock_shop(site):

@@ -82,6 +82,8 @@ class Api:
                     raise self._rate_limited()
                 time.sleep(seconds)
             elif "ACCESS_DENIED" in codes:
+                # Scopes that the owner now grants may come only with a new token.
+                self._token_expires = self._clock()
                 message = f"Shopify denied {name}: grant the app its scopes and protected customer data"
                 raise ShopRefused(message) if kind == "mutation" else NoAccess(message, self._clock())
             else:
