@@ -15,6 +15,7 @@ from csr_agent.planning.actions import action_for, call_for
 from csr_agent.planning.wording import Wording
 from csr_agent.reading.requests import Gap, Reading, Request
 from csr_agent.shop.model import Order
+from csr_core.errors import BadInput
 from csr_core.vocabulary import Category, Flag, Topic
 from email_writer.brief import point
 
@@ -84,7 +85,8 @@ class Planner:
                 return Plan(outcome=Outcome.HANDED_OFF, cause="attachments", reason="The attachments need a look")
             return silently(Outcome.IGNORED, "Needs no response")
         understood = any(request.order_id for request in self.requests)
-        if (labels.category == Category.SPAM and not understood) or (labels.doubtful and not self.requests):
+        asks_nothing = not self.requests and (labels.doubtful or (stranger and labels.english))
+        if (labels.category == Category.SPAM and not understood) or asks_nothing:
             return silently(Outcome.HANDED_OFF, "It may be spam, so it waits unanswered", "doubtful")
         return None
 
@@ -118,7 +120,8 @@ class Planner:
 
     def _quote(self, request: Request) -> None:
         for passage in request.passages:
-            self.plan.points.append(point("help", text=passage.text))
+            if (quote := point("help", text=passage.text)) not in self.plan.points:
+                self.plan.points.append(quote)
             self.plan.sources.append(passage.source)
             self.reasons.append(f"Answered from {passage.source}")
         if not request.passages:
@@ -145,7 +148,7 @@ class Planner:
             call = call_for(request, standing)
             self._require_return_address(call)
             needs_tier = self.gate.tier_needed(self.agent, call)
-        except (Denied, ValidationError) as refusal:
+        except (Denied, BadInput, ValidationError, ArithmeticError) as refusal:
             reason = str(refusal) if isinstance(refusal, Denied) else "The request could not be read"
             self._hand_over("outside_policy", reason)
             return
@@ -172,7 +175,8 @@ class Planner:
             kinds.add(Topic.CANCELLATION)
         if kinds & set(self.triggers) or self.critical or not self.may_act:
             return f"This {request.topic.replace('_', ' ')} waits for approval"
-        if request.tentative or self.labels.doubtful:
+        # A bare answer to our question fits no category well, and need not.
+        if request.tentative or (self.labels.doubtful and not self.case.asked):
             return "The request is not certain"
         if isinstance(call, ProcessRefund) and order.status != "delivered":
             return f"Order {order.id} has not been delivered"

@@ -9,6 +9,7 @@ from csr_agent.reading.items import name_score
 from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.orders import OrderBook
 from csr_agent.reading.requests import Gap, Passage, Request
+from csr_agent.reading.sizes import without_stray_sizes
 from csr_agent.reading.variants import narrow
 from csr_agent.reading.wishes import QUESTIONS, Thing, Wish
 from csr_agent.shop.model import Order
@@ -81,11 +82,11 @@ class Grounding:
     def _stock(self, thing: Thing, wish: Wish, book: OrderBook) -> Request:
         names = self._names.meant(thing.words, book.meaning) if thing.words else []
         names = names or self._names.named(f"{thing.wanted} {wish.around}", least=1)
-        options = f"{thing.words} | {thing.wanted}" if thing.words or thing.wanted else wish.around
         products = []
         for name in names[:MAX_PRODUCTS]:
             variants = self._catalogue.variants(name)
-            products += narrow(narrow(variants, thing.wanted), options) or variants
+            prose = without_stray_sizes(wish.around) if thing.words else wish.around
+            products += narrow(narrow(variants, thing.wanted), f"{thing.words} | {prose}") or variants
         products = sorted(products, key=lambda product: not product.has())[:MAX_VARIANTS]
         return Request(topic=Topic.STOCK, products=products, gap=None if products else Gap.NO_MATCH)
 

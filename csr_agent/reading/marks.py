@@ -56,7 +56,7 @@ class _Marked:
     def wishes(self, topics: list[Topic]) -> list[Wish]:
         wishes = [self._wish(topic, topics) for topic in topics if topic not in QUESTIONS]
         asking = [topic for topic in QUESTIONS if topic in topics]
-        if asking or self._of(Role.ASK):
+        if asking or (self._of(Role.ASK) and Topic.STOCK not in topics):
             topic = max(asking or QUESTIONS, key=lambda topic: self._message.labels.scores.get(topic, 0))
             about = self._wish(topic, topics)
             questions = questions_in(self._message, self._of(Role.ASK), alone=not wishes)

@@ -5,12 +5,12 @@ from datetime import date
 
 from csr_agent.reading.grounding import Grounding
 from csr_agent.reading.marks import MAX_QUOTED, wishes_in
-from csr_agent.reading.requests import Message, Reading, Request
-from csr_agent.reading.wishes import Wish
+from csr_agent.reading.requests import Message, Reading
 from csr_agent.shop.model import Order
 from csr_agent.shop.port import Catalogue
 from csr_core.vocabulary import Topic
 from email_categorizer.client import Categorizer
+from email_categorizer.labels import Role
 
 
 class Reader:
@@ -25,21 +25,23 @@ class Reader:
         if not labels.english:
             return Reading(requests=[], labels=labels, language=None)
         if _points_at_quote(message):
-            return Reading(requests=self._read_quote(message, orders, today), labels=labels)
-        wishes = wishes_in(message)
-        return Reading(requests=self.grounding.requests(wishes, orders, today), labels=labels)
+            return self._read_quote(message, orders, today)
+        return Reading(requests=self.grounding.requests(wishes_in(message), orders, today), labels=labels)
 
-    def _read_quote(self, message: Message, orders: list[Order], today: date) -> list[Request]:
+    def _read_quote(self, message: Message, orders: list[Order], today: date) -> Reading:
         text = "\n".join(line.lstrip("> ") for line in message.quoted[:MAX_QUOTED].splitlines())
         quote = Message(subject="", text=text, quoted="", labels=self._categorizer.categorize("", text))
-        wishes = wishes_in(quote) or [Wish(topic) for topic in message.labels.topics]
-        wishes = [replace(wish, background=message.subject) for wish in wishes]
+        wishes = [replace(wish, background=message.subject) for wish in wishes_in(quote)] or wishes_in(message)
         # Categorizing the quote was this email's one further call.
         requests = self.grounding.requests(wishes, orders, today, rank=False)
-        return [request.model_copy(update={"tentative": True}) for request in requests]
+        flags = list(dict.fromkeys([*message.labels.flags, *quote.labels.flags]))
+        return Reading(
+            requests=[request.model_copy(update={"tentative": True}) for request in requests],
+            labels=message.labels.model_copy(update={"flags": flags}),
+        )
 
 
 def _points_at_quote(message: Message) -> bool:
     labels = message.labels
-    asks_nothing = set(labels.topics) <= {Topic.OTHER} and not labels.ignorable and not message.asked
-    return asks_nothing and bool(message.quoted.strip())
+    asks_nothing = set(labels.topics) <= {Topic.OTHER} and not (labels.marked(Role.ASK) or message.asked)
+    return asks_nothing and not labels.ignorable and bool(message.quoted.strip())
