@@ -1,14 +1,11 @@
 """Commands that choose the shop: the mock, or Shopify."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from auto_csr.cli.common import Json, Stage, open_site, print_json, print_table, say
 from csr_core.errors import BadInput
-
-if TYPE_CHECKING:
-    from csr_agent.shop.shopify.shop import ShopifyShop
 
 app = typer.Typer(help="Connect Shopify, or add to the mock shop.", no_args_is_help=True)
 
@@ -21,8 +18,8 @@ def connect(
     stage: Stage = None,
 ) -> None:
     """Use a Shopify shop, read-only by default. The client secret is SHOPIFY_CLIENT_SECRET, or asked."""
+    from csr_agent.shop.shopify.connection import save_connection
     from csr_agent.shop.shopify.shop import ShopifyShop
-    from csr_core.secrets import SHOPIFY
 
     site = open_site(stage)
     settings, environment = site.config.settings, site.environment
@@ -34,8 +31,7 @@ def connect(
         "base_url": environment.shopify_base_url,
     }
     shop = ShopifyShop(secret, site.clock)
-    _check(shop, settings.currency)
-    site.secrets.put(SHOPIFY, shop.credentials.model_dump(exclude_none=True))
+    save_connection(shop, settings.currency, site.store, site.secrets)
     access = "with writes" if writes else "read-only: changes go to staff until you connect with --writes"
     say(f"Connected {shop.profile.name} ({shop.credentials.domain}), {access}.")
     if "read_all_orders" not in shop.profile.scopes:
@@ -84,17 +80,3 @@ def add_customer(address: str, stage: Stage = None, as_json: Json = False) -> No
     else:
         rows = [(order.id, order.status, ", ".join(line.title for line in order.lines)) for order in orders]
         print_table(["Order", "Status", "Items"], rows, empty="The orders are not listed yet: run this again.")
-
-
-def _check(shop: "ShopifyShop", currency: str) -> None:
-    from csr_agent.shop.shopify.credentials import READ_SCOPES, WRITE_SCOPES
-
-    needed = READ_SCOPES + WRITE_SCOPES if shop.writable else READ_SCOPES
-    if missing := [scope for scope in needed if scope not in shop.profile.scopes]:
-        raise BadInput(f"The app lacks {', '.join(missing)}: add them in Shopify's Dev Dashboard and install it again")
-    if (theirs := shop.profile.currency) != currency:
-        raise BadInput(
-            f"The shop sells in {theirs}, not {currency}: "
-            f"set `currency: {theirs}` in settings.yaml and check the caps in policy.yaml"
-        )
-    shop.require_customer_data()

@@ -65,6 +65,14 @@ def test_a_connection_that_would_not_work_is_not_stored(site, shopify, spoil, fi
     assert not site.secrets.get(SHOPIFY)
 
 
+def test_a_home_that_could_change_one_shop_refuses_another(site):
+    connect("--writes")
+    run("shop", "disconnect")
+    with pytest.raises(CsrError, match="new home"):
+        run("shop", "connect", "another-shop", typed="test-client\nshpss_test\n")
+    assert "with writes" in connect("--writes")
+
+
 def test_the_gate_pays_through_shopify_once_and_only_with_writes(site, shopify):
     refund = ("tool", "process_refund", "--tier", "admin", "order_id=ord-1004", "amount=16", "reason=Chipped")
     connect()

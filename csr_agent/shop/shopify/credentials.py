@@ -1,4 +1,4 @@
-"""What the stored secret holds, and what the shop's app must be allowed to do."""
+"""What the stored secret holds."""
 
 import re
 from typing import Annotated, Literal, Self
@@ -7,9 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from csr_core.errors import BadInput, explain
 from csr_core.secrets import Secret
-
-READ_SCOPES = ["read_customers", "read_orders", "read_products", "read_returns"]
-WRITE_SCOPES = ["write_orders", "write_returns"]
 
 
 class Credentials(BaseModel):
