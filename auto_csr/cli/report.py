@@ -1,12 +1,13 @@
 """Commands that show how the agent has done, and how it would have done."""
 
 from datetime import date, timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from auto_csr.cli.common import Json, Stage, open_site, print_json, print_table, say
-from csr_core.errors import BadInput
+from auto_csr.cli.common import Json, Now, Stage, open_site, print_json, print_table, say
+from csr_core.errors import BadInput, CsrError
 
 if TYPE_CHECKING:
     from csr_agent.cases.report import Refunds, Report
@@ -39,6 +40,38 @@ def report(
         return print_json(figures)
     _print_totals(figures, site.config.settings)
     return _print_rankings(figures)
+
+
+@app.command()
+def replay(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the HTML report.")],
+    mbox: Annotated[Path | None, typer.Argument(help="Such as a Takeout export. By default Gmail is read.")] = None,
+    threads: Annotated[
+        int | None, typer.Option(min=1, help=f"Only the last so many. By default {DEFAULT_THREADS}, or a whole mbox.")
+    ] = None,
+    now: Now = None,
+    stage: Stage = None,
+    as_json: Json = False,
+) -> None:
+    """Run past mail through the agent, sending and changing nothing, and report its answers beside staff's."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from auto_csr.replay import run
+
+    if now and not mbox:
+        raise BadInput("--now is only for trials, and this would read real mail")
+    site, terminal = open_site(stage, now), Console(stderr=True)
+    threads = threads or (None if mbox else DEFAULT_THREADS)
+    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=terminal) as progress:
+        figures = run.replay(site.agent.services, mbox, threads, out, site.clock() if now else None, progress)
+    if as_json:
+        print_json({"report": out, **figures})
+    else:
+        settled = f"{figures['settled']} of {figures['conversations']} conversations ({figures['settled_share']:.0%})"
+        say(f"The agent would have settled {settled}. Nothing was sent or changed. The report is in {out}")
+    if figures["failed"]:
+        raise CsrError(f"{figures['failed']} messages could not be replayed: {figures['last_failure']}")
 
 
 def _parse_date(text: str) -> date:

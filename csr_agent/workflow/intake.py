@@ -32,7 +32,7 @@ class Intake:
         """Returns the cases that may have work to do."""
         if email.sent:
             return self._tell_thread(email, "sent") if email.origin == Origin.GMAIL else []
-        author = identify(email, self._known_senders())
+        author = identify(email, known_senders(self.services))
         bounced = self._tell_thread(email, "bounce") if author.machine == Machine.BOUNCE else []
         turn = until_committed(lambda: self._file(email, author))
         return bounced if turn.finished else [*bounced, turn.case]
@@ -112,12 +112,13 @@ class Intake:
 
         return [case_id for case_id in thread.cases.values() if until_committed(partial(tell, case_id))]
 
-    def _known_senders(self) -> KnownSenders:
-        settings = self.services.config.settings
-        mailbox = Controls.load(self.services.store).mailbox
-        return KnownSenders(
-            own=frozenset(filter(None, [settings.address, mailbox, *settings.aliases])),
-            contact_forms=frozenset(settings.contact_forms),
-            groups=frozenset(settings.groups),
-            staff=frozenset(settings.staff),
-        )
+
+def known_senders(services: Services) -> KnownSenders:
+    settings = services.config.settings
+    mailbox = Controls.load(services.store).mailbox
+    return KnownSenders(
+        own=frozenset(filter(None, [settings.address, mailbox, *settings.aliases])),
+        contact_forms=frozenset(settings.contact_forms),
+        groups=frozenset(settings.groups),
+        staff=frozenset(settings.staff),
+    )
