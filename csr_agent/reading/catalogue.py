@@ -5,7 +5,9 @@ from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.words import Index
 from csr_agent.shop.port import Catalogue
 
-_SHORTLIST = 60
+# The model sees all of a small catalogue, which it soon remembers, and few names of a large one.
+_SMALL = 200
+_SHORTLIST = 12
 _LIKE_A_PRODUCT = 0.4
 _AS_LIKE = 0.05
 
@@ -42,4 +44,6 @@ class ProductNames:
         if not self._fresh and (names := self._catalogue.product_names()) != self._names:
             self._names, self._index = names, Index(names)
         self._fresh = True
+        if len(self._names) <= _SMALL:
+            return self._names
         return [self._names[place] for place in self._index.shortlist(text, _SHORTLIST)]

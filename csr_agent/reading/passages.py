@@ -15,7 +15,7 @@ _MARKDOWN = MarkdownIt("commonmark").enable("table")
 
 class Fact(NamedTuple):
     source: str
-    # One sentence, list item or table row, after its heading.
+    # One sentence, list item, table row or cell, after its heading.
     text: str
     # As much of its section as is short enough to quote.
     passage: str
@@ -37,18 +37,29 @@ def facts_in(source: str, markdown: str) -> Iterator[Fact]:
     for place, (heading, blocks) in enumerate(_sections(markdown)):
         whole = _joined(heading, *(line for block in blocks for line in (block.lead, *block.lines)))
         # A list of questions and answers is not about one thing.
-        fits = _short(whole) and not any("?" in block.lines[0] for block in blocks[1:] if len(blocks) > 2)
+        section = [] if sum("?" in block.lead + block.lines[0] for block in blocks) > 1 else [whole]
         for lead, lines, table in blocks:
             block = _joined(heading, lead, *lines)
             for line in lines:
                 alone = _joined(heading, lead, line)
-                parts = [line] if table else _SENTENCE_END.split(line)
-                for number, part in enumerate(parts):
-                    near = " ".join(parts[max(number - 1, 0) : number + 2])
-                    quotes = [whole] * fits + [block, alone, _joined(heading, near)]
+                for part, near in _cells(line) if table else _sentences(line):
+                    quotes = [*section, block, alone, _joined(heading, near)]
                     passage = next(filter(_short, quotes), " ".join(part.split()[:MAX_WORDS]))
                     text = " ".join(f"{heading} {lead} {part.removeprefix('- ')}".split())
                     yield Fact(source, text, passage, alone if table and _short(alone) else "", place == 0)
+
+
+def _sentences(line: str) -> list[tuple[str, str]]:
+    """Each sentence, alone and with its neighbours."""
+    parts = _SENTENCE_END.split(line)
+    return [(part, " ".join(parts[max(place - 1, 0) : place + 2])) for place, part in enumerate(parts)]
+
+
+def _cells(row: str) -> list[tuple[str, str]]:
+    """The row and each of its cells, since one cell's meaning is lost in a wide row."""
+    label, _, cells = row.partition(" – ")
+    parts = [row, *(f"{label} – {cell}" for cell in cells.split("; ") if cell != cells)]
+    return [(part, part) for part in parts]
 
 
 def _short(text: str) -> bool:

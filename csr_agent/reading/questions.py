@@ -45,8 +45,9 @@ def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked
         before = text[body : found.start()].split()[-_LEAD_UP:] if alone else []
         needed = found is main or ("?" in found[0] and sentences[found] >= _SURE)
         for clause in _clauses(" ".join(found[0].split())):
-            titled = f"{subject}: {clause}" if subject and not questions and subject not in clause else clause
-            questions.append(Asked(titled, " ".join([subject, *before, clause]), optional=not needed))
+            title = f"{subject}: " if subject and subject not in clause else ""
+            asked = clause if questions else title + clause
+            questions.append(Asked(asked, title + " ".join([*before, clause]), optional=not needed))
             before, needed = [*before, *clause.split()][-_LEAD_UP:], False
     return questions[:MAX_QUESTIONS]
 
