@@ -43,7 +43,7 @@ class Grounding:
 
     @cached_property
     def _help(self) -> HelpPages:
-        return HelpPages(self._pages)
+        return HelpPages(self._pages, self._names)
 
     def _ground(self, wishes: list[Wish], book: OrderBook) -> list[Request]:
         requests: list[Request] = []

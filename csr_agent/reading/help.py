@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from csr_agent.reading.catalogue import ProductNames
 from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.passages import Fact, facts_in
 from csr_agent.reading.requests import Passage
@@ -33,7 +34,8 @@ class Question(NamedTuple):
 
 
 class HelpPages:
-    def __init__(self, pages: dict[str, str]) -> None:
+    def __init__(self, pages: dict[str, str], products: ProductNames) -> None:
+        self._products = products
         self._facts = [fact for source, markdown in pages.items() for fact in facts_in(source, markdown)]
         self._index = Index([fact.text for fact in self._facts])
 
@@ -51,16 +53,20 @@ class HelpPages:
             else:
                 candidates.append(Candidate(fact.text, group))
         hits = meaning.search(_masked(question.text, names), candidates, context.strip())
+        hits = [hit for hit in hits if not self._is_about_another(facts[hit.place], question)]
         if not hits:
             return []
         best = facts[hits[0].place]
         if hits[0].score < _ANSWERS:
             return [passage for passage in quoted if passage == _quote(best, question)][:1]
         close = [facts[hit.place] for hit in hits if hits[0].score - hit.score <= _slack(facts[hit.place], best)]
-        # Another product's row would mislead.
-        if any(_is_own_row(fact, question) for fact in close):
-            close = [fact for fact in close if not fact.row or _is_own_row(fact, question)]
         return [_quote(fact, question) for fact in close[:MAX_PASSAGES]]
+
+    def _is_about_another(self, fact: Fact, question: Question) -> bool:
+        """What is true of another product would be false of this one."""
+        if not question.products or any(_names(fact.label, name) for name in question.products):
+            return False
+        return bool(self._products.named(fact.label, least=2.5))
 
 
 def _slack(fact: Fact, best: Fact) -> float:
@@ -70,11 +76,8 @@ def _slack(fact: Fact, best: Fact) -> float:
 
 
 def _quote(fact: Fact, question: Question) -> Passage:
-    return Passage(source=fact.source, text=fact.row if _is_own_row(fact, question) else fact.passage)
-
-
-def _is_own_row(fact: Fact, question: Question) -> bool:
-    return any(name in fact.row.rpartition("\n")[2] for name in question.products)
+    own_row = fact.row and any(name in fact.label for name in question.products)
+    return Passage(source=fact.source, text=fact.row if own_row else fact.passage)
 
 
 def _names(text: str, product: str) -> bool:

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 MAX_WORDS = 110
+_DASH = " – "  # After a row's first cell.
 # A question stays with its answer's first sentence.
 _SENTENCE_END = re.compile(r"(?<=[^\d][.!])\s+(?=[A-Z0-9\"“])|(?<=\d\d\.)\s+(?=[A-Z])")
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
@@ -15,6 +16,8 @@ _MARKDOWN = MarkdownIt("commonmark").enable("table")
 
 class Fact(NamedTuple):
     source: str
+    # Its heading and, in a table, its row's first cell.
+    label: str
     # One sentence, list item, table row or cell, after its heading.
     text: str
     # As much of its section as is short enough to quote.
@@ -42,11 +45,12 @@ def facts_in(source: str, markdown: str) -> Iterator[Fact]:
             block = _joined(heading, lead, *lines)
             for line in lines:
                 alone = _joined(heading, lead, line)
+                label = f"{heading} {line.partition(_DASH)[0]}" if table else heading
                 for part, near in _cells(line) if table else _sentences(line):
                     quotes = [*section, block, alone, _joined(heading, near)]
                     passage = next(filter(_short, quotes), " ".join(part.split()[:MAX_WORDS]))
                     text = " ".join(f"{heading} {lead} {part.removeprefix('- ')}".split())
-                    yield Fact(source, text, passage, alone if table and _short(alone) else "", place == 0)
+                    yield Fact(source, label, text, passage, alone if table and _short(alone) else "", place == 0)
 
 
 def _sentences(line: str) -> list[tuple[str, str]]:
@@ -57,8 +61,8 @@ def _sentences(line: str) -> list[tuple[str, str]]:
 
 def _cells(row: str) -> list[tuple[str, str]]:
     """The row and each of its cells, since one cell's meaning is lost in a wide row."""
-    label, _, cells = row.partition(" – ")
-    parts = [row, *(f"{label} – {cell}" for cell in cells.split("; ") if cell != cells)]
+    label, _, cells = row.partition(_DASH)
+    parts = [row, *(label + _DASH + cell for cell in cells.split("; ") if cell != cells)]
     return [(part, part) for part in parts]
 
 
@@ -97,7 +101,7 @@ def _row(head: list[str], row: list[str]) -> str:
     cells = [f"{title}: {cell}" if title else cell for title, cell in zip(head[1:], row[1:], strict=True) if cell]
     # "M" or "32" means nothing without its column's title.
     label = f"{head[0]} {row[0]}" if len(row[0]) < 5 or not row[0][0].isalpha() else row[0]
-    return f"- {label} – {'; '.join(cells)}" if cells else f"- {label}"
+    return f"- {label}{_DASH}{'; '.join(cells)}" if cells else f"- {label}"
 
 
 def _plain(node: SyntaxTreeNode) -> str:

@@ -38,6 +38,11 @@ def test_a_page_on_the_same_product_does_not_answer_another_question():
     assert (request.gap, request.passages) == (Gap.NO_MATCH, [])
 
 
+def test_one_products_row_never_answers_for_another():
+    [request] = read("product_question", "[ask|Can I machine wash the] [item|camp mug]?")
+    assert request.gap is Gap.NO_MATCH
+
+
 def test_refund_status_comes_with_the_page_on_timing():
     refunded = order("#1", ANORAK, refunds=[Refund(id="R1", amount=20, date=date(2027, 3, 18))])
     [request] = read("refund_status", "Have you paid me?", order("#2", "Head Torch"), refunded)
