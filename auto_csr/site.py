@@ -86,9 +86,10 @@ class Site:
     @cached_property
     def agent(self) -> "Agent":
         from csr_agent.notices import Notices
-        from csr_agent.services import Services, connect_shop
+        from csr_agent.services import Services, connect_model, connect_shop
         from csr_agent.workflow.agent import Agent
         from email_categorizer.client import Categorizer
+        from email_writer.settings import OpenAiSettings
 
         heads = self.environment.home / "heads.safetensors"
         local_model = Categorizer.in_process(heads if heads.exists() else None)
@@ -102,6 +103,7 @@ class Site:
             clock=self.clock,
             gmail_api_url=self.environment.gmail_api_url,
             notify=Notices(self.secrets),
+            model=connect_model(OpenAiSettings.read(), self.store, self.secrets, self.config),
         )
         return Agent(services, wake=self.deployment.wake if self.deployment else None)
 

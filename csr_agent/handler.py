@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from csr_agent.config.bundle import Bundle
 from csr_agent.deployment import Deployment
 from csr_agent.notices import Notices
-from csr_agent.services import Services, connect_shop
+from csr_agent.services import Services, connect_model, connect_shop
 from csr_agent.workflow.agent import Agent
 from csr_agent.workflow.dry_run import dry_run
 from csr_agent.workflow.sweep import sweep
@@ -23,6 +23,7 @@ from csr_core.clock import system_clock
 from csr_core.email import Email
 from csr_core.errors import BadInput, explain
 from email_categorizer.client import Categorizer
+from email_writer.settings import OpenAiSettings
 
 Event = dict[str, Any]
 
@@ -81,7 +82,7 @@ def _handle_records(agent: Agent, records: list[Event], has_time: Callable[[], b
 
 
 def _cases_in(agent: Agent, record: Event) -> Iterator[str]:
-    body = json.loads(record["body"]) if "body" in record else {"Records": [record]}
+    body: Event = json.loads(record["body"]) if "body" in record else {"Records": [record]}
     if "case" in body:
         yield body["case"]
     # S3's test event has no records.
@@ -94,16 +95,18 @@ def _cases_in(agent: Agent, record: Event) -> Iterator[str]:
 @lru_cache(maxsize=1)
 def _agent(environment: Environment, _period: int) -> Agent:
     store, secrets = environment.store, environment.secrets
+    config = Bundle.pushed(environment.blobs).parse()
     return Agent(
         Services(
             store=store,
             blobs=environment.blobs,
             secrets=secrets,
-            config=Bundle.pushed(environment.blobs).parse(),
+            config=config,
             shop=connect_shop(store, secrets, system_clock),
             categorizer=Categorizer.endpoint(environment.endpoint_name),
             gmail_api_url=environment.gmail_api_url,
             notify=Notices(secrets, environment.console_url, environment.topic_arn),
+            model=connect_model(OpenAiSettings.read(), store, secrets, config),
         )
     )
 

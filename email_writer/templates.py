@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment, Template
 
 BUILT_IN = Path(__file__).with_name("templates.yaml")
+TRANSLATIONS = Path(__file__).with_name("translations")
 # Words that a person wrote for this reply, or the owner's notice.
 VERBATIM = "verbatim"
 
@@ -22,14 +23,35 @@ Sources = RootModel[dict[str, str]]
 
 class Templates:
     def __init__(self, owners: str = "") -> None:
-        self._sources = _built_in() | {VERBATIM: "{{ text }}"}
+        self._sources = dict(_built_in())
         for name, source in parse_yaml(Sources, owners, "templates.yaml").root.items():
             if source != self._sources.get(name):
                 _check(name, source)
                 self._sources[name] = source
 
-    def render(self, point: Point) -> str:
-        return _compile(self._sources[point.kind]).render(point.values).strip()
+    def render(self, point: Point, language: str = "en") -> str:
+        if point.kind == VERBATIM:
+            return "\n\n".join(
+                self._own_words(part, language) for part in str(point.values["text"]).strip().split("\n\n")
+            )
+        sources = translation(language) if self.translates(point.kind, language) else self._sources
+        return _compile(sources[point.kind]).render(point.values).strip()
+
+    def translates(self, kind: str, language: str) -> bool:
+        """A translation is of the built-in wording, so it does not stand for what the owner has reworded."""
+        return kind in translation(language) and self._sources.get(kind) == _built_in().get(kind)
+
+    def _own_words(self, paragraph: str, language: str) -> str:
+        """Staff often approve a suggested sentence as it is."""
+        kind = next((kind for kind, source in _built_in().items() if source == paragraph and "{" not in source), "")
+        return translation(language).get(kind, paragraph)
+
+
+@cache
+def translation(language: str) -> dict[str, str]:
+    """Empty for a language that has none."""
+    path = {path.stem: path for path in TRANSLATIONS.glob("*.yaml")}.get(language)
+    return parse_yaml(Sources, read_text(path), path.name).root if path else {}
 
 
 def _check(name: str, source: str) -> None:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from auto_csr.cli import cases, categorizer, mail, report, shop, staff
+from auto_csr.cli import cases, categorizer, chat, mail, report, shop, staff
 from auto_csr.cli.common import say
 from csr_core.errors import CsrError
 
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.add_typer(mail.app)
 app.add_typer(staff.app)
+app.add_typer(chat.app)
 app.add_typer(report.app)
 app.add_typer(cases.app, name="cases")
 app.add_typer(mail.gmail_app, name="gmail")

@@ -40,10 +40,12 @@ class Gate:
     def call(
         self, caller: Caller, tool: str, arguments: Mapping[str, object], *,
         key: str | None = None, refunded_before: Decimal | None = None,
+        before_change: Callable[[tools.Call], None] | None = None,
     ) -> Result:  # fmt: skip
         """Raises Denied, with the choices. A change with a key that was used before returns its first result.
 
         `refunded_before` makes the change stale if the order's refunds no longer come to that.
+        `before_change` is given a change that would be allowed, and may raise to stop it.
         """
         try:
             call = tools.parse_call(tool, arguments)
@@ -51,6 +53,10 @@ class Gate:
                 return self._read(caller, call, arguments)
             require_tool(self.config.policy, caller.tier, call.tool)
             key = key or self._unfinished(call) or secrets.token_hex(16)
+            if before_change:
+                if self.store.get(Operation, key) is None:
+                    self.check(caller, call)
+                before_change(call)
             operation = until_committed(lambda: self._intend(caller, call, key, refunded_before))
         except (Denied, BadInput) as refusal:
             if isinstance(refusal, Denied) and not isinstance(refusal, Stale):
@@ -177,7 +183,7 @@ class Gate:
         ours = counters.customer.entries
         orders = self.shop.orders(standing.order.customer_id)
         theirs = [r for order in orders for r in order.refunds if r.date >= counters.since and r.key not in ours]
-        to_customer = sum((paid.amount for paid in (*ours.values(), *theirs)), ZERO)
+        to_customer = sum([entry.amount for entry in ours.values()] + [refund.amount for refund in theirs], ZERO)
         return Refunded(standing.refunded, to_customer, counters.day.by_tier.get(tier, ZERO))
 
     def _operation(self, caller: Caller, call: tools.Call, key: str, customer_id: str, address: str) -> Operation:

@@ -49,7 +49,7 @@ class Planner:
 
     def __post_init__(self) -> None:
         self.labels, self.triggers = self.reading.labels, self.gate.config.policy.triggers
-        self.wording = Wording(self.gate.config.settings)
+        self.wording = Wording(self.gate.config.settings, self.reading.language)
         self.requests = [request for request in self.reading.requests if request.topic != Topic.THANKS]
         self.critical = next((flag for flag in CRITICAL if flag in self.labels.flags and flag in self.triggers), None)
         self.reasons: list[str] = []
@@ -148,7 +148,7 @@ class Planner:
             call = call_for(request, standing)
             self._require_return_address(call)
             needs_tier = self.gate.tier_needed(self.agent, call)
-        except (Denied, BadInput, ValidationError, ArithmeticError) as refusal:
+        except (Denied, BadInput, ValidationError) as refusal:
             reason = str(refusal) if isinstance(refusal, Denied) else "The request could not be read"
             self._hand_over("outside_policy", reason)
             return

@@ -11,22 +11,30 @@ from csr_agent.config.settings import Settings
 from csr_agent.shop.model import Items, Order, Product, Refund, Shipment
 from csr_core.money import format_money
 from email_writer.brief import Point, point
+from email_writer.templates import translation
 
 
 @dataclass(frozen=True)
 class Wording:
     settings: Settings
+    # The customer's. Dates are written in it where the templates are.
+    language: str | None = None
+
+    @property
+    def _locale(self) -> str:
+        return self.language if self.language and translation(self.language) else self.settings.locale
 
     def money(self, amount: Decimal) -> str:
         return format_money(amount, self.settings.currency, self.settings.locale)
 
     def day(self, day: date | None) -> str:
-        return format_date(day, "long", self.settings.locale) if day else ""
+        return format_date(day, "long", self._locale) if day else ""
 
     def moment(self, moment: datetime) -> str:
         local = moment.astimezone(self.settings.time_zone)
-        hour = " ".join(format_time(local, "short", locale=self.settings.locale).split())
-        return f"{hour} {local.tzname()} on {format_date(local, 'full', self.settings.locale)}"
+        hour = " ".join(format_time(local, "short", locale=self._locale).split())
+        at, day = f"{hour} {local.tzname()}", format_date(local, "full", self._locale)
+        return f"{at} on {day}" if self._locale.startswith("en") else f"{day}, {at}"
 
     def status(self, order: Order) -> list[Point]:
         if order.status == "cancelled":

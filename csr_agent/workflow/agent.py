@@ -13,6 +13,7 @@ from csr_agent.cases.case import Case, State
 from csr_agent.cases.desk import Desk
 from csr_agent.cases.files import load_turn
 from csr_agent.cases.turn import Outcome, Turn
+from csr_agent.reading.assisted import AssistedReader
 from csr_agent.reading.reader import Reader
 from csr_agent.services import Services
 from csr_agent.shop.rehearsal import Rehearsal
@@ -25,7 +26,7 @@ from csr_agent.workflow.steps import Steps
 from csr_core.email import Email
 from csr_core.errors import BadInput, CsrError, NotFound
 from email_writer.brief import Voice
-from email_writer.writer import Writer
+from email_writer.drafting import writer_for
 
 MOST_MERGED = 20
 
@@ -128,10 +129,11 @@ class Agent:
 
     def _reader(self, pages: dict[str, str]) -> Reader:
         services = self.services
-        return Reader(services.shop, pages, services.categorizer, services.config.settings.return_window_days)
+        parts = services.shop, pages, services.categorizer, services.config.settings.return_window_days
+        return AssistedReader(services.model, *parts) if services.model else Reader(*parts)
 
     @cached_property
     def _replies(self) -> Replies:
         settings = self.services.config.settings
         voice = Voice(settings.name, settings.tone, settings.signature)
-        return Replies(self.services, Writer(self.services.config.templates, voice))
+        return Replies(self.services, writer_for(self.services.config.templates, voice, self.services.model))

@@ -23,13 +23,14 @@ class Replies:
 
     def write(self, case: Case, turn: Turn, plan: Plan) -> Reply:
         by_person = turn.decision is not None and turn.decision.choice == Choice.REPLY
+        language = self._language(case, turn)
         brief = Brief(
-            points=self._points(case, turn, plan),
+            points=self._points(case, turn, plan, language),
             reference=f"{case.id}-{case.turns.index(turn.id) + 1}",
             first_name=plan.first_name or case.first_name,
             automatic=not by_person,
             may_reword=turn.decision is None,
-            language=(turn.understanding and turn.understanding.language) or "en",
+            language=language,
             message=turn.text,
             history=history(self.services, case),
         )
@@ -75,9 +76,16 @@ class Replies:
             **reply.model_dump(include={"to", "subject", "text", "html", "automatic"}),
         )
 
-    def _points(self, case: Case, turn: Turn, plan: Plan) -> list[Point]:
+    def _language(self, case: Case, turn: Turn) -> str:
+        """A decision, or a follow-up that was not read, goes on in the language of the message before it."""
+        understood = turn.understanding
+        if not (understood and understood.language) and case.last_message:
+            understood = load_turn(self.services.store, case.last_message).understanding
+        return (understood and understood.language) or "en"
+
+    def _points(self, case: Case, turn: Turn, plan: Plan, language: str) -> list[Point]:
         settings = self.services.config.settings
-        wording = Wording(settings)
+        wording = Wording(settings, language)
         done, pending = ([wording.action(action) for action in plan.having(status)] for status in ("done", "pending"))
         points = [*plan.points, *done] if turn.decision else [*done, *plan.points, *pending]
         if plan.due_at:

@@ -110,7 +110,7 @@ class Interpreter:
 
     def _categorize(self, *raised: Flag) -> Labels:
         labels = self.services.categorizer.categorize(self._subject(), self.text)
-        self._remember(labels.model_copy(update={"flags": [*labels.flags, *raised]}), [], "en")
+        self._remember(labels.model_copy(update={"flags": [*labels.flags, *raised]}), [], None)
         return labels
 
     def _remember(self, labels: Labels, topics: list[Topic], language: str | None) -> None:
