@@ -41,3 +41,10 @@ $(BIN)/python:
 .venv/.installed-dev: dev-requirements.txt pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r dev-requirements.txt -e .
 	touch $@ .venv/.installed
+
+# EMAILS=2000 is the full soak.
+EMAILS ?= 60
+.PHONY: soak
+soak: .venv/.installed-dev
+	$(BIN)/pytest -q -m slow tests/failures
+	$(BIN)/python -m tests.failures.soak $(EMAILS)

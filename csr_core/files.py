@@ -37,11 +37,12 @@ def parse_json(model: type[Model], text: str, name: str) -> Model:
 
 
 def parse_yaml(model: type[Model], text: str, name: str) -> Model:
-    import yaml
+    # Unlike PyYAML it refuses a key that is given twice, and reads `no` and `9:00` as text.
+    from ruamel.yaml import YAML, YAMLError
 
     try:
-        return model.model_validate(yaml.safe_load(text) or {})
-    except yaml.YAMLError as error:
+        return model.model_validate(YAML(typ="safe").load(text) or {})
+    except YAMLError as error:
         raise BadInput(f"{name} is not valid YAML: {' '.join(str(error).split())}") from error
     except ValidationError as error:
         raise BadInput(f"{name}: {explain(error)}") from error

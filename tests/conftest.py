@@ -35,3 +35,24 @@ def cli(tmp_path):
     run = Cli(tmp_path / "home")
     assert run("init").code == 0
     return run
+
+
+@pytest.fixture
+def world(tmp_path):
+    from tests.standins.world import World
+
+    with World(tmp_path / "home").connected() as connected:
+        yield connected
+
+
+@pytest.fixture(params=["sqlite", "dynamodb"])
+def new_table(request, tmp_path):
+    """Makes an empty table by name, of each kind in turn."""
+    from csr_agent.store.dynamo import DynamoTable
+    from csr_agent.store.sqlite import SqliteTable
+    from tests.standins.stores import create_table
+
+    if request.param == "sqlite":
+        return lambda name: SqliteTable(tmp_path / f"{name}.db")
+    request.getfixturevalue("aws")
+    return lambda name: DynamoTable(create_table(name))

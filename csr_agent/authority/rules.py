@@ -10,8 +10,8 @@ from csr_agent.authority.tools import CancelOrder, CreateReturn, OrderChange, Pr
 from csr_agent.config.policy import Cap, Policy, Tool
 from csr_agent.shop.model import Items, Order
 from csr_agent.shop.port import Catalogue
-from csr_core.errors import BadInput, CsrError
-from csr_core.money import format_money, smallest_unit
+from csr_core.errors import CsrError
+from csr_core.money import format_money, in_units, smallest_unit
 
 
 class Denied(CsrError):
@@ -86,8 +86,8 @@ class OrderRules:
         """What the call would pay and reserve. Raises Denied if the order does not allow it."""
         entry = Entry(tool=call.tool, day=self.today)
         if isinstance(call, ProcessRefund):
+            entry.amount, entry.return_id = in_units(call.amount, self.order.currency), call.return_id
             self._refund(call)
-            entry.amount, entry.return_id = call.amount.quantize(smallest_unit(self.order.currency)), call.return_id
             # The return has reserved its items already.
             entry.items = {} if call.return_id else call.items
         elif isinstance(call, CreateReturn):
@@ -100,8 +100,6 @@ class OrderRules:
 
     def _refund(self, call: ProcessRefund) -> None:
         currency, left = self.order.currency, self.standing.refundable
-        if call.amount != call.amount.quantize(smallest_unit(currency)):
-            raise BadInput(f"{call.amount} has more decimal places than {currency} allows")
         if call.amount > left:
             raise Denied(f"Only {format_money(left, currency)} of what was paid is left to refund", room=left)
         if call.return_id:

@@ -20,6 +20,7 @@ from csr_agent.store.records import Record, Store, until_committed
 from csr_core.clock import Clock
 from csr_core.email import Origin
 from csr_core.errors import BadInput, CsrError, NotFound
+from csr_core.money import in_units
 from csr_core.vocabulary import Topic
 
 LONGEST_TEXT = 20_000
@@ -173,7 +174,9 @@ class Desk:
         if decision.amount is not None:
             if len(refunds) != 1:
                 raise BadInput("An amount can only be given when one refund is proposed")
-            parse_call(Tool.PROCESS_REFUND, refunds[0].arguments | {"amount": decision.amount})
+            parse_call(
+                Tool.PROCESS_REFUND, refunds[0].arguments | {"amount": in_units(decision.amount, refunds[0].currency)}
+            )
         for action in proposal.actions:
             amount = decision.amount if decision.amount and action in refunds else action.amount
             try:

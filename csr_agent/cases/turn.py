@@ -167,7 +167,7 @@ class Turn(Record):
         return bool(self.reply or (self.plan and (self.plan.having("planned") or self.plan.having("done"))))
 
     def result(self) -> dict[str, Any]:
-        unread = {"category": None, "confidence": None, "topics": [], "flags": []}
+        unread: dict[str, Any] = {"category": None, "confidence": None, "topics": [], "flags": []}
         delivered = [self.reply] if self.reply and self.reply.path else []
         actions = [action for action in self.plan.actions if action.status != "planned"] if self.plan else []
         return {

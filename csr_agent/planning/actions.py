@@ -16,6 +16,7 @@ from csr_agent.authority.tools import (
 from csr_agent.cases.turn import Action
 from csr_agent.planning.wording import counted, items_of
 from csr_agent.reading.requests import Request
+from csr_core.money import in_units
 from csr_core.vocabulary import Topic
 
 ASKED_BY_EMAIL = "The customer asked by email"
@@ -39,7 +40,7 @@ def call_for(request: Request, standing: Standing) -> OrderChange:
     if not standing.refundable:
         raise Denied(f"Order {order.id} has been refunded in full")
     value = min(order.value(request.items) or standing.refundable, standing.refundable)
-    amount = request.amount or value
+    amount = in_units(request.amount, order.currency) if request.amount else value
     # A partial refund leaves the item with the customer, still returnable.
     return ProcessRefund(order_id=order.id, amount=amount, reason=ASKED_BY_EMAIL, skus=skus if amount >= value else [])
 

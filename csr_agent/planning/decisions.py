@@ -6,9 +6,11 @@ from csr_agent.authority.operations import Parcel
 from csr_agent.authority.rules import Denied
 from csr_agent.authority.tools import OrderChange, ProcessRefund, parse_call
 from csr_agent.cases.case import Case
+from csr_agent.cases.files import load_turn
 from csr_agent.cases.turn import Action, Choice, Decision, Outcome, Plan, silently
 from csr_agent.config.policy import Tool
 from csr_agent.planning.actions import action_for
+from csr_core.money import in_units
 from email_writer.brief import point
 from email_writer.templates import VERBATIM
 
@@ -42,20 +44,25 @@ def plan_decision(decision: Decision, case: Case, gate: Gate) -> Plan:
 
 
 def _approve(decision: Decision, case: Case, actions: list[Action], gate: Gate) -> Plan:
+    if any(load_turn(gate.store, turn_id).kind == "message" for turn_id in case.queue):
+        return _stale("The customer has written again")
     for action in actions:
         order = gate.shop.order(action.arguments["order_id"])
         if order and gate.standing(order).refunded != action.refunded_before:
-            plan = silently(Outcome.HANDED_OFF, f"Order {order.id} has had a refund since this was proposed")
-            plan.stale = True
-            return plan
+            return _stale(f"Order {order.id} has had a refund since this was proposed")
         action.status = "planned"
         if decision.amount and action.tool == Tool.PROCESS_REFUND:
-            action.amount, action.arguments["amount"] = decision.amount, str(decision.amount)
+            action.amount = in_units(decision.amount, action.currency)
+            action.arguments["amount"] = str(action.amount)
             if order and decision.amount < order.value(ProcessRefund(**action.arguments).items):
                 action.arguments.pop("skus", None)
         action.arguments["reason"] = f"Approved by {decision.who} in case {case.id}"
     words = point(VERBATIM, text=case.draft if decision.text is None else decision.text)
     return Plan(outcome=Outcome.REPLIED, reason=f"Approved by {decision.who}", actions=actions, points=[words])
+
+
+def _stale(reason: str) -> Plan:
+    return Plan(outcome=Outcome.HANDED_OFF, reason=reason, silent=True, stale=True)
 
 
 def _receive(decision: Decision, proposed: list[Action], caller: Caller, gate: Gate) -> Plan:

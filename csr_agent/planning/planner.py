@@ -144,7 +144,7 @@ class Planner:
         standing = self.gate.standing(order)
         try:
             if request.topic == Topic.RETURN and self._asks(Topic.REFUND, order):
-                return None
+                return
             call = call_for(request, standing)
             self._require_return_address(call)
             needs_tier = self.gate.tier_needed(self.agent, call)
@@ -154,7 +154,7 @@ class Planner:
             return
         action = action_for(call, standing, self.gate)
         if any(self._clashes(action, other) for other in self.plan.actions):
-            return None
+            return
         self.plan.actions.append(action)
         if obstacle := self._obstacle(request, call, order):
             action.needs_tier = needs_tier

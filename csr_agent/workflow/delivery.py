@@ -35,6 +35,11 @@ class NewerMessage(MustWait):
     """The customer has written again, and one reply should answer both."""
 
 
+def require_agents(case: Case) -> None:
+    if case.keeper != Keeper.AGENT:
+        raise Overtaken("A person has taken over")
+
+
 def sent_text(services: Services, message_id: str) -> str:
     try:
         return unquoted(services.gmail.fetch(message_id)[0].body)
@@ -92,7 +97,8 @@ class GmailDelivery:
     def _keep(self, reply: Reply) -> None:
         self.turn.reply = reply
         self.claim.save(self.turn)
-        self._require_ours(self.claim.case)
+        if self.turn.decision is None:
+            require_agents(self.claim.case)
 
     def _send(self, reply: Reply) -> str:
         try:
@@ -108,7 +114,3 @@ class GmailDelivery:
             return False
         excused = case.handed_back_at is not None and message.received_at <= case.handed_back_at
         return not excused and not REFERENCE.search(sent_text(self.services, message.id))
-
-    def _require_ours(self, case: Case) -> None:
-        if self.turn.decision is None and case.keeper != Keeper.AGENT:
-            raise Overtaken("A person has taken over")

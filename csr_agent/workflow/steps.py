@@ -24,7 +24,7 @@ from csr_agent.services import Services
 from csr_agent.store.records import Record
 from csr_agent.workflow.caps import CapReached, count_reply
 from csr_agent.workflow.claim import Claim
-from csr_agent.workflow.delivery import REFERENCE, GmailDelivery, Overtaken, Unsure, sent_text
+from csr_agent.workflow.delivery import REFERENCE, GmailDelivery, Overtaken, Unsure, require_agents, sent_text
 from csr_agent.workflow.replies import Replies, message_id
 from csr_agent.workflow.transitions import advance
 from csr_agent.workflow.understanding import Interpreter, agent_caller
@@ -98,6 +98,8 @@ class Steps:
         decision, caller = self.turn.decision, agent_caller(self.services, self.case)
         if decision:
             caller = Caller(who=decision.who, tier=decision.tier, only=caller.only, case=caller.case, approving=True)
+        elif plan.having("planned"):
+            require_agents(self.case)
         touched = set()
         for place, action in enumerate(plan.actions):
             order_id = action.arguments["order_id"]

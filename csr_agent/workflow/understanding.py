@@ -138,7 +138,9 @@ class Interpreter:
         if plan.outcome == Outcome.IGNORED:
             return plan
         if not self.case.customer:
-            return silently(Outcome.HANDED_OFF, "It names no customer that a reply could go to", "no_address")
+            return silently(
+                Outcome.HANDED_OFF, self.emails[-1].unreadable or "It names no customer to reply to", "no_address"
+            )
         if self.case.via == "staff_forward" and self.case.keeper == Keeper.AGENT:
             plan.suggested += [kept for kept in plan.points if kept.kind != "confirm_sender"]
             plan.points, plan.asked, plan.silent, plan.cause = [], [], True, "staff_forward"

@@ -88,6 +88,8 @@ class Api:
             raise Unavailable(f"Cannot {doing}: Google did not renew the token") from error
         except (requests.RequestException, TransportError) as error:
             raise Unavailable(f"Cannot {doing}: Gmail did not answer ({type(error).__name__})") from error
+        if verb == "delete":
+            return {}
         if isinstance(answer, str):
             raise Unavailable(f"Cannot {doing}: Gmail's answer was not JSON")
         return dict(answer)
