@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from auto_csr.cli import cases, categorizer, chat, mail, report, shop, staff
+from auto_csr.cli import aws, cases, categorizer, console, chat, mail, report, shop, staff
 from auto_csr.cli.common import say
 from csr_core.errors import CsrError
 
@@ -16,9 +16,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(mail.app)
+app.add_typer(console.app)
 app.add_typer(staff.app)
 app.add_typer(chat.app)
 app.add_typer(report.app)
+app.add_typer(aws.app)
 app.add_typer(cases.app, name="cases")
 app.add_typer(mail.gmail_app, name="gmail")
 app.add_typer(shop.app, name="shop")

@@ -53,6 +53,17 @@ def parse_time(text: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def parse_address(text: str) -> str:
+    from pydantic import TypeAdapter, ValidationError
+
+    from csr_agent.config.settings import Address
+
+    try:
+        return TypeAdapter(Address).validate_python(text.strip())
+    except ValidationError:
+        raise BadInput(f"{text!r} is not an email address") from None
+
+
 def who(site: "Site") -> str:
     if site.deployment:
         from csr_core.aws import aws_errors, client

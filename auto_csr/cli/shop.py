@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from auto_csr.cli.common import Json, Stage, open_site, print_json, print_table, say
+from auto_csr.cli.common import Json, Stage, open_site, parse_address, print_json, print_table, say
 from csr_core.errors import BadInput
 
 app = typer.Typer(help="Connect Shopify, or add to the mock shop.", no_args_is_help=True)
@@ -58,17 +58,11 @@ def disconnect(stage: Stage = None) -> None:
 @app.command()
 def add_customer(address: str, stage: Stage = None, as_json: Json = False) -> None:
     """Give an email address three orders in the mock shop, to try the agent from that mailbox."""
-    from pydantic import TypeAdapter, ValidationError
-
-    from csr_agent.config.settings import Address
     from csr_agent.services import connect_shop
     from csr_agent.shop.mock import MockShop
     from csr_agent.shop.samples import add_sample_customer
 
-    try:
-        address = TypeAdapter(Address).validate_python(address.strip())
-    except ValidationError:
-        raise BadInput(f"{address!r} is not an email address") from None
+    address = parse_address(address)
     site = open_site(stage)
     shop, settings = connect_shop(site.store, site.secrets, site.clock), site.config.settings
     if not isinstance(shop, MockShop):

@@ -12,6 +12,7 @@ from csr_agent.shop.model import Customer, Items, Order, Product, Refund
 from csr_agent.shop.port import RECENT_ORDERS, ShopRefused
 from csr_agent.shop.seed import Seed
 from csr_agent.store.records import Record, Store, until_committed
+from csr_agent.store.sqlite import SqliteTable
 from csr_agent.store.table import Index, Place
 from csr_core.clock import Clock
 from csr_core.errors import Conflict
@@ -65,6 +66,16 @@ class MockShop:
         self._insert(MockProduct(id=name, variants=products) for name, products in variants.items())
         self.add_customers(seed)
         self._insert([MockCatalogue(id="all", names=list(variants))])
+
+    def seed_from(self, table: SqliteTable) -> None:
+        """Like `seed`, with the mock shop of a home as it is now."""
+        if self.product_names():
+            return
+        source = Store(table)
+        # The catalogue comes last, because it marks the shop as seeded.
+        for kind in (MockProduct, MockCustomer, MockOrder, MockCatalogue):
+            found = (source.get(kind, key.partition("#")[2]) for key in table.keys(f"{kind.KIND}#"))
+            self._insert(record.model_copy(update={"version": 0}) for record in found if record)
 
     def add_customers(self, seed: Seed) -> None:
         customers = {customer.id: customer for customer in seed.customers}

@@ -40,6 +40,10 @@ class SqliteTable:
         with self._database() as database:
             return [Row(*found) for found in database.execute(query, (index, group, low, high, limit))]
 
+    def keys(self, prefix: str) -> Sequence[str]:
+        with self._database() as database:
+            return [key for (key,) in database.execute("SELECT key FROM records WHERE instr(key, ?) = 1", (prefix,))]
+
     def commit(self, writes: Sequence[Write], deletes: Sequence[Row]) -> None:
         with self._database() as database, database:
             database.execute("BEGIN IMMEDIATE")
