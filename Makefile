@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint pins shopify-schema
+.PHONY: demo test test-browser lint pins shopify-schema
 
 demo: .venv/.installed
 	$(BIN)/auto-csr demo
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n 2
+
+test-browser: .venv/.installed-dev
+	$(BIN)/pytest -q -m browser tests/console
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

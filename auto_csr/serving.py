@@ -31,7 +31,7 @@ def serve_inbox(open_site: Callable[[], Site], interval: float, *, once: bool, r
         if once:
             return
         time.sleep(interval)
-        site = _reloaded(site, open_site, report)
+        site = reloaded(site, open_site, report)
 
 
 def _answer(site: Site, email_ids: Iterable[str], report: Callable[[str], None]) -> None:
@@ -46,7 +46,7 @@ def _unfiled(site: Site) -> list[str]:
     return [email_id for email_id in stored if site.store.get(Turn, email_id) is None]
 
 
-def _reloaded(site: Site, open_site: Callable[[], Site], report: Callable[[str], None]) -> Site:
+def reloaded(site: Site, open_site: Callable[[], Site], report: Callable[[str], None]) -> Site:
     """Picks up edited settings and secrets, and keeps the loaded model."""
     fresh = open_site()
     try:

@@ -83,3 +83,8 @@ def email_key(email_id: str) -> str:
 
 def mime_key(email_id: str) -> str:
     return f"mime/{email_id}.eml"
+
+
+def downloads_folder(email_id: str) -> str:
+    """Copies of its large attachments, which the console hands out by link."""
+    return f"downloads/{email_id}/"

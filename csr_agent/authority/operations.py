@@ -1,5 +1,6 @@
 """A change is recorded as intended before the shop is asked, and kept for good under its idempotency key."""
 
+from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, Literal
@@ -90,6 +91,7 @@ class Operation(Record):
                 exchange=self.tool == Tool.CREATE_EXCHANGE,
                 case=self.caller.case,
                 customer=self.customer,
+                opened_at=self.at,
             )
         ]
 
@@ -104,10 +106,21 @@ class Parcel(Record):
     exchange: bool
     case: str | None
     customer: str
+    opened_at: datetime | None = None
     received_at: datetime | None = None
 
+    @classmethod
+    def labelled(cls, store: Store, reference: str) -> "Parcel | None":
+        return store.get(cls, reference) or store.get(cls, reference.upper())
+
     def places(self) -> dict[Index, Place]:
-        return {Index.OWNER: Place(self.customer, "")}
+        awaited = {Index.STATE: Place("awaited", stamp(self.opened_at))} if self.opened_at else {}
+        return {Index.OWNER: Place(self.customer, ""), **({} if self.received_at else awaited)}
+
+
+def awaited_parcels(store: Store, *, after: str = "") -> Iterator[Parcel]:
+    """Newest first."""
+    return store.list(Parcel, Index.STATE, "awaited", after=after, descending=True)
 
 
 class Counters:

@@ -30,6 +30,11 @@ class OutOfDate(CsrError):
     """Someone else decided first, or the case has moved on. Nothing changed."""
 
 
+def require_seen(case: Case, seen: int | None) -> None:
+    if seen not in (None, case.revision):
+        raise OutOfDate("This case has changed since you opened it, so nothing was done. Look at it again")
+
+
 @dataclass
 class Desk:
     store: Store
@@ -43,8 +48,7 @@ class Desk:
         turn = self._turn(case_id, decision)
 
         def record(case: Case) -> list[Record]:
-            if seen not in (None, case.revision):
-                raise OutOfDate("This case has changed since you opened it, so nothing was done. Look at it again")
+            require_seen(case, seen)
             dropped = self._make_way(case, decision)
             self._check(case, decision)
             case.enqueue(turn.id, self.clock())
@@ -61,7 +65,7 @@ class Desk:
 
     def receive(self, return_id: str, who: str, tier: str) -> Turn:
         """Marks a return's parcel as received, which proposes its refund."""
-        parcel = self.store.get(Parcel, return_id) or self.store.get(Parcel, return_id.upper())
+        parcel = Parcel.labelled(self.store, return_id)
         if parcel is None:
             raise NotFound(f"There is no return {return_id}")
         if parcel.received_at:

@@ -88,7 +88,8 @@ class Report(BaseModel):
     days: list[Day]
 
 
-def build_report(store: Store, first: date, last: date, now: datetime) -> Report:
+def build_report(store: Store, first: date, last: date, now: datetime, *, questions: bool = True) -> Report:
+    """`questions` are the one part that takes longer with more mail."""
     if first > last:
         raise BadInput(f"The period starts on {first}, after it ends on {last}")
     if (last - first).days >= LONGEST_PERIOD:
@@ -126,7 +127,7 @@ def build_report(store: Store, first: date, last: date, now: datetime) -> Report
         refunds=_refunds(ledgers),
         mock_refunds=_refunds(mock) if mock and scope == "real" else None,
         model_spend=spend_between(store, first, last),
-        unanswered=_commonest(during(Unanswered, scope)),
+        unanswered=_commonest(during(Unanswered, scope)) if questions else [],
         days=[_day(day, by_day.get(str(day), Counter()), ledgers) for day in dates],
     )
 

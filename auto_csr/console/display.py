@@ -1,0 +1,73 @@
+"""How records read on a page, in the shop's own locale and time zone."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+from decimal import Decimal
+from urllib.parse import urlencode
+
+from babel.dates import format_skeleton, format_time, format_timedelta
+from flask import request
+
+from auto_csr.console.backend import backend
+from csr_agent.authority.rules import Denied
+from csr_agent.cases.desk import OutOfDate
+from csr_core.errors import BadInput, CsrError, NotFound
+from csr_core.money import format_money
+
+STATUSES = {BadInput: 400, Denied: 403, NotFound: 404, OutOfDate: 409}
+LABELS = {
+    "process_refund": "Refund",
+    "create_return": "Return",
+    "create_exchange": "Exchange",
+    "change_shipping_address": "New address",
+    "wants_human": "Wants a person",
+    "awaiting_approval": "Needs approval",
+    "handed_off": "Needs a person",
+}
+
+
+def status_of(error: CsrError) -> int:
+    return next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 503)
+
+
+def url_with(**changes: str | int | None) -> str:
+    """This page's address with some of its query changed."""
+    query = {name: value for name, value in (request.args.to_dict() | changes).items() if value}
+    return f"{request.path}?{urlencode(query)}".removesuffix("?")
+
+
+def label(name: str) -> str:
+    return LABELS.get(name) or name.replace("_", " ").capitalize()
+
+
+def money(amount: Decimal | str, currency: str | None = None) -> str:
+    settings = backend().config.settings
+    return format_money(amount, currency or settings.currency, settings.locale)
+
+
+def day(when: date) -> str:
+    skeleton = "MMMd" if when.year == backend().clock().year else "yMMMd"
+    return format_skeleton(skeleton, datetime.combine(when, datetime.min.time()), locale=_locale())
+
+
+def moment(when: datetime) -> str:
+    local = when.astimezone(backend().config.settings.time_zone)
+    return f"{day(local.date())}, {format_time(local, 'short', locale=_locale())}"
+
+
+def relative(when: datetime) -> str:
+    ahead = when - backend().clock()
+    if abs(ahead.total_seconds()) < 60:
+        return "just now"
+    return format_timedelta(ahead, threshold=1, add_direction=True, locale=_locale())
+
+
+def past(when: datetime) -> bool:
+    return when < backend().clock()
+
+
+def _locale() -> str:
+    return backend().config.settings.locale
+
+
+FILTERS: dict[str, Callable[..., object]] = {f.__name__: f for f in (label, money, day, moment, relative, past)}
