@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -11,15 +12,16 @@ from numpy.typing import NDArray
 
 from email_categorizer.tokens import END, Token, Tokenizer
 
-BLOCKS = 8
+BLOCKS = 7
 WIDTH = 768
 WINDOW = 256
 MARGIN = 16  # Tokens of context that a window shares with each neighbour.
 ENCODER_VERSION = f"flan-t5-base-{BLOCKS}-v1"  # Heads fit only the encoder that they were trained on.
+EMBEDDINGS_FILE = "embeddings.npy"
 ENCODER_FILE = "encoder.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 
-Floats = NDArray[np.float32]
+Floats = NDArray[Any]  # float32, though numpy's types lose that in arithmetic.
 
 
 @dataclass(frozen=True)
@@ -31,25 +33,31 @@ class Reading:
 class Encoder:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer(folder / TOKENIZER_FILE)
-        self._session = open_session(folder / ENCODER_FILE)
+        self._embeddings = np.load(folder / EMBEDDINGS_FILE, mmap_mode="r")
+        self._session = _open_session(folder / ENCODER_FILE)
 
-    def read(self, text: str) -> Reading:
+    def skim(self, text: str) -> Reading:
+        """Each token's embedding, which knows no context and costs next to nothing."""
         tokens = [*self._tokenizer.split(text), Token(END, len(text), len(text))]
-        return Reading(tokens, np.concatenate(list(self._windows([token.id for token in tokens]))))
+        return Reading(tokens, np.array(self._embeddings[[token.id for token in tokens]], np.float32))
 
-    def _windows(self, ids: list[int]) -> Iterator[Floats]:
-        start = 0
-        while start < len(ids):
+    def read(self, skimmed: Reading) -> Reading:
+        return Reading(skimmed.tokens, np.concatenate(list(self._windows(skimmed.states))))
+
+    def _windows(self, embeddings: Floats) -> Iterator[Floats]:
+        start, total = 0, len(embeddings)
+        while start < total:
             first = max(start - MARGIN, 0)
-            end = len(ids) if len(ids) - first <= WINDOW else first + WINDOW - MARGIN
-            window = [*ids[first : first + WINDOW][:-1], END]
-            yield self._session.run(None, {"ids": np.array([window], np.int64)})[0][0, start - first : end - first]
+            end = total if total - first <= WINDOW else first + WINDOW - MARGIN
+            window = np.vstack([embeddings[first : first + WINDOW][:-1], embeddings[-1]])  # Each ends with END.
+            yield self._session.run(None, {"embeddings": window[None]})[0][0, start - first : end - first]
             start = end
 
 
-def open_session(graph: Path) -> onnxruntime.InferenceSession:
+def _open_session(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    # The default counts the host's cores, not the container's, and spinning starves whatever shares them.
-    options.intra_op_num_threads = min(os.cpu_count() or 1, 4)
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.intra_op_num_threads = min(os.cpu_count() or 1, 4)  # One email gives more threads nothing to do.
+    # Idle threads spin only across the gap between two steps. Longer would starve whatever shares the cores.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "100")
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -18,21 +18,25 @@ LARGEST_WEIGHT = 63
 Array = NDArray[Any]
 
 
+def read_embeddings(checkpoint: Path) -> Array:
+    with safe_open(checkpoint, "np") as weights:
+        return np.asarray(weights.get_tensor("shared.weight"), np.float16)
+
+
 def build_encoder(checkpoint: Path) -> ModelProto:
-    """The graph maps `ids` [1, tokens] to `states` [1, tokens, WIDTH]."""
+    """The graph maps `embeddings` to `states`, both [1, tokens, WIDTH]."""
     with safe_open(checkpoint, "np") as weights:
         graph = _T5(weights)
-        states = graph.op("Gather", weights.get_tensor("shared.weight").astype(np.float16), "ids")
-        states = graph.op("Cast", states, to=TensorProto.FLOAT)
-        bias = graph.position_bias()
+        states, bias = "embeddings", graph.position_bias()
         for block in range(BLOCKS):
             states = graph.op("Add", states, graph.attention(states, bias, f"encoder.block.{block}.layer.0"))
-            states = graph.op("Add", states, graph.feed_forward(states, f"encoder.block.{block}.layer.1"))
+            if block < BLOCKS - 1:  # The heads stand in for the last one.
+                states = graph.op("Add", states, graph.feed_forward(states, f"encoder.block.{block}.layer.1"))
         return graph.finish(graph.normalize(states, np.ones(WIDTH, np.float32)))
 
 
 class Graph:
-    """An ONNX graph under construction, from token ids to `states`."""
+    """An ONNX graph under construction, whose output is `states`."""
 
     def __init__(self, name: str, inputs: list[str], width: int | str) -> None:
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
@@ -63,7 +67,9 @@ class Graph:
 
 class _T5(Graph):
     def __init__(self, weights: Any) -> None:
-        super().__init__("flan-t5-encoder", ["ids"], WIDTH)
+        super().__init__("flan-t5-encoder", [], WIDTH)
+        embeddings = helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, [1, "tokens", WIDTH])
+        self._model.graph.input.append(embeddings)
         self._weights = weights
 
     def position_bias(self) -> str:
@@ -72,13 +78,13 @@ class _T5(Graph):
         far = 8 + (2 * np.log2(np.maximum(abs(ahead), 8) / 8)).astype(int)
         buckets = 16 * (ahead > 0) + np.minimum(abs(ahead), np.minimum(far, 15))
         table = self._weight("encoder.block.0.layer.0.SelfAttention.relative_attention_bias")
-        length = self.op("Shape", "ids", start=1)
+        length = self.op("Shape", "embeddings", start=1, end=2)
         ends = self.op("Concat", length, length, axis=0)
         return self.op("Slice", table.T[None, :, buckets], np.array([0, 0]), ends, np.array([2, 3]))
 
     def attention(self, states: str, bias: str, layer: str) -> str:
         states = self.normalize(states, self._weight(f"{layer}.layer_norm"))
-        qkv = [self._linear(states, self._weight(f"{layer}.SelfAttention.{part}")) for part in "qkv"]
+        qkv = self._linears(states, [self._weight(f"{layer}.SelfAttention.{part}") for part in "qkv"])
         mixed = self.op(
             "MultiHeadAttention", *qkv, "", "", bias, num_heads=ATTENTION_HEADS, scale=1.0, domain=MICROSOFT
         )
@@ -86,7 +92,7 @@ class _T5(Graph):
 
     def feed_forward(self, states: str, layer: str) -> str:
         states = self.normalize(states, self._weight(f"{layer}.layer_norm"))
-        gate, value = (self._linear(states, self._weight(f"{layer}.DenseReluDense.wi_{part}")) for part in "01")
+        gate, value = self._linears(states, [self._weight(f"{layer}.DenseReluDense.wi_{part}") for part in "01"])
         hidden = self.op("Mul", self.op("FastGelu", gate, domain=MICROSOFT), value)
         # A few tokens are huge here. Scaling each to unit length keeps them from flattening the rest in int8.
         length = self.op("Add", self.op("ReduceL2", hidden, axes=[-1]), np.array([1e-6], np.float32))
@@ -95,6 +101,13 @@ class _T5(Graph):
 
     def normalize(self, states: str, gain: Array) -> str:
         return self.op("SimplifiedLayerNormalization", states, gain, epsilon=1e-6, axis=-1)
+
+    def _linears(self, states: str, weights: list[Array]) -> list[str]:
+        """Several products in one step, so that the states are quantized once."""
+        joined = self._linear(states, np.vstack(weights))
+        parts = [f"{joined}_{number}" for number in range(len(weights))]
+        self._model.graph.node.append(helper.make_node("Split", [joined], parts, axis=-1))
+        return parts
 
     def _weight(self, name: str) -> Array:
         return np.asarray(self._weights.get_tensor(f"{name}.weight"))

@@ -9,8 +9,8 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from csr_core.errors import BadInput
-from email_categorizer.encoder import ENCODER_VERSION, Floats
-from email_categorizer.network import CATEGORIES, Messages, Pass, Weights, sigmoid, softmax
+from email_categorizer.encoder import ENCODER_VERSION
+from email_categorizer.network import Weights
 
 HEADS_FILE = "heads.safetensors"
 SHIPPED_HEADS = Path(__file__).parent / HEADS_FILE
@@ -18,35 +18,28 @@ FORMAT = {"format": f"1 {ENCODER_VERSION}"}
 
 
 @dataclass(frozen=True)
-class Probabilities:
-    categories: Floats
-    signals: Floats
-    roles: Floats  # One row per token.
-
-
-@dataclass(frozen=True)
 class Heads:
-    """Networks trained on different parts of the mail. Their average is steadier than any one of them."""
-
-    members: list[Weights]
-
-    def predict(self, states: Floats) -> Probabilities:
-        passes = [Pass(member, states, Messages(np.array([len(states)]))) for member in self.members]
-        categories, signals = np.split(np.mean([each.labels[0] for each in passes], axis=0), [len(CATEGORIES)])
-        roles = np.mean([each.roles for each in passes], axis=0)
-        return Probabilities(softmax(categories), sigmoid(signals), softmax(roles))
+    skimmer: Weights  # Knows plain bulk spam from the embeddings alone.
+    readers: list[Weights]  # Label the encoder's states. Their average is steadier than any one of them.
 
     def to_bytes(self) -> bytes:
-        stacked = {name: np.array([each[name] for each in self.members], np.float16) for name in self.members[0]}
-        return safetensors.numpy.save(stacked, FORMAT)
+        tensors = {
+            f"{number}.{name}": values.astype(np.float16)
+            for number, network in enumerate([self.skimmer, *self.readers])
+            for name, values in network.items()
+        }
+        return safetensors.numpy.save(tensors, FORMAT)
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        networks: dict[int, Weights] = {}
         try:
             with safe_open(path, "np") as file:
                 if file.metadata() != FORMAT:
                     raise BadInput(f"{path} was trained for another version: run `auto-csr categorizer train` again")
-                stacked = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
+                for key in file.offset_keys():
+                    number, name = key.split(".")
+                    networks.setdefault(int(number), {})[name] = file.get_tensor(key).astype(np.float32)
         except (OSError, SafetensorError) as error:
             raise BadInput(f"Cannot read the heads in {path}: {error}") from error
-        return cls([dict(zip(stacked, member, strict=True)) for member in zip(*stacked.values(), strict=True)])
+        return cls(networks.pop(0), list(networks.values()))

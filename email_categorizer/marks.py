@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
 
@@ -14,59 +13,46 @@ from email_categorizer.tokens import Token
 
 SWITCH_COST = 1.0  # In log-odds: a phrase is not broken for one unsure word.
 # A word keeps its inner punctuation, as in #WEB-88213 or £4.50. Other punctuation stands alone.
-_WORD = re.compile(r"[#$£€₹¥]?\w+(?:(?:[-/'’]|(?<=\d)[.,](?=\d))\w+)*|\S|\n+")
+_WORD = re.compile(r"[#$£€₹¥]?\w+(?:(?:[-/'’]|(?<=\d)[.,](?=\d))\w+)*|\S")
 
 
 def find_marks(text: str, tokens: list[Token], roles: Floats) -> list[Mark]:
     words = list(_WORD.finditer(text))
-    if not words:
+    if not words or not roles.argmax(axis=1).any():
         return []
-    chances = np.array(list(_word_chances(words, tokens, roles)))
+    ends = [token.end for token in tokens]
+    chances = np.array(
+        [roles[bisect_right(ends, word.start()) : bisect_right(ends, word.end() - 1) + 1].mean(0) for word in words]
+    )
     marks = []
-    for (label, _), run in groupby(enumerate(zip(_best_path(chances), _sentences(words), strict=True)), _phrase):
-        if role := ROLES[label]:
-            places = [place for place, _ in run]
-            marks += _mark(role, text, [words[place] for place in places], float(chances[places, label].mean()))
+    for role, places in _phrases(text, words, _best_path(chances)):
+        if solid := [place for place in places if words[place][0][-1].isalnum()]:
+            start, end = words[solid[0]].start(), words[solid[-1]].end()
+            end += role == Role.ASK and text.startswith("?", end)
+            confidence = round(float(chances[solid, ROLES.index(role)].mean()), 4)
+            marks.append(Mark(role=role, text=text[start:end], start=start, end=end, confidence=confidence))
     return marks
 
 
-def _phrase(word: tuple[int, tuple[int, int]]) -> tuple[int, int]:
-    label, sentence = word[1]
-    return label, 0 if ROLES[label] == Role.ADDRESS else sentence  # Only an address runs over several lines.
-
-
-def _sentences(words: list[re.Match[str]]) -> Iterator[int]:
-    number = 0
-    for word in words:
-        yield number
-        number += word[0][0] in "?\n"
-
-
-def _word_chances(words: list[re.Match[str]], tokens: list[Token], roles: Floats) -> Iterator[Floats]:
-    ends = [token.end for token in tokens]
-    for word in words:
-        first = min(bisect_right(ends, word.start() - word[0].isspace()), len(ends) - 1)
-        if word[0].isspace():
-            yield np.full(len(ROLES), 1 / len(ROLES), np.float32)
-        else:
-            yield roles[first : bisect_right(ends, word.end() - 1) + 1].mean(axis=0)
-
-
-def _best_path(chances: Floats) -> list[int]:
+def _best_path(chances: Floats) -> list[Role | None]:
     """The likeliest role for each word, by Viterbi's method."""
     totals = np.log(chances + 1e-9)
     for place in range(1, len(totals)):
         totals[place] += np.maximum(totals[place - 1], totals[place - 1].max() - SWITCH_COST)
     path = [int(totals[-1].argmax())]
-    for row in totals[-2::-1]:
+    for row in reversed(totals[:-1]):
         path.append(path[-1] if row[path[-1]] >= row.max() - SWITCH_COST else int(row.argmax()))
-    return path[::-1]
+    return [ROLES[column] for column in reversed(path)]
 
 
-def _mark(role: Role, text: str, words: list[re.Match[str]], confidence: float) -> Iterator[Mark]:
-    """Yields the phrase without the punctuation at its edges, or nothing if it is only punctuation."""
-    solid = [word for word in words if word[0][-1].isalnum()]
-    if solid:
-        last = words[-1] if role == Role.ASK and words[-1][0] == "?" else solid[-1]
-        start, end = solid[0].start(), last.end()
-        yield Mark(role=role, text=text[start:end], start=start, end=end, confidence=round(confidence, 4))
+def _phrases(text: str, words: list[re.Match[str]], roles: list[Role | None]) -> Iterator[tuple[Role, range]]:
+    """Runs of one role. A question mark ends one, and so does a line's end, but an address or question may wrap."""
+    first = 0
+    for place, (word, role) in enumerate(zip(words, roles, strict=True), 1):
+        if place < len(words) and roles[place] == role and word[0] != "?":
+            gap = text[word.end() : words[place].start()]
+            if gap.count("\n") <= (1 if role in (Role.ADDRESS, Role.ASK) else 0):
+                continue
+        if role:
+            yield role, range(first, place)
+        first = place

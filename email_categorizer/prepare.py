@@ -5,11 +5,12 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from csr_core.errors import CsrError, Unavailable
-from email_categorizer.encoder import ENCODER_FILE, ENCODER_VERSION, TOKENIZER_FILE
+from email_categorizer.encoder import EMBEDDINGS_FILE, ENCODER_FILE, ENCODER_VERSION, TOKENIZER_FILE
 from email_categorizer.handler import Handler
 from email_categorizer.heads import HEADS_FILE, SHIPPED_HEADS, Heads
 from email_categorizer.ranking import CROSS_ENCODER, EMBEDDER, RANKER_VERSION, VOCABULARY
@@ -75,13 +76,14 @@ def download(repository: str, file: str, revision: str) -> Path:
 def _build_encoder(folder: Path) -> None:
     from rich.console import Console
 
-    from email_categorizer.graph import build_encoder
+    from email_categorizer.graph import build_encoder, read_embeddings
 
     console = Console(stderr=True)
     console.print(f"Preparing {REPOSITORY}: a 1 GB download, needed once.", highlight=False)
     shutil.copyfile(download(REPOSITORY, TOKENIZER_FILE, REVISION), folder / TOKENIZER_FILE)
     checkpoint = download(REPOSITORY, "model.safetensors", REVISION)
     with console.status("Converting to int8"):
+        np.save(folder / EMBEDDINGS_FILE, read_embeddings(checkpoint))
         (folder / ENCODER_FILE).write_bytes(build_encoder(checkpoint).SerializeToString())
 
 

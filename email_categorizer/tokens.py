@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import tokenizers
@@ -9,6 +10,8 @@ import tokenizers
 END = 1
 UNKNOWN = 2
 FULL_STOP = 5
+_CLAUSE_ENDS = {FULL_STOP, 6, 55, 58, 117}  # . , ! ? ;
+_LONG_WORD = re.compile(r"\W*[A-Z'’]{4,}\W*")
 _WORD_OR_BREAK = re.compile(r"\S+|\n")
 
 
@@ -17,6 +20,11 @@ class Token:
     id: int
     start: int
     end: int
+
+
+def clause_lengths(tokens: list[Token]) -> list[int]:
+    ends = [place for place, token in enumerate(tokens[:-1], 1) if token.id in _CLAUSE_ENDS]
+    return [end - start for start, end in pairwise([0, *ends, len(tokens)])]
 
 
 class Tokenizer:
@@ -35,6 +43,8 @@ class Tokenizer:
         return tokens
 
     def _split_word(self, word: str, offset: int) -> list[Token]:
+        if word.isupper() and _LONG_WORD.fullmatch(word):
+            word = word.lower()  # Capitals shatter into tokens that mean little. Sizes and ids keep theirs.
         ids = self._tokenizer.encode(word, add_special_tokens=False).ids
         pieces = [piece.removeprefix("▁") for piece in self._tokenizer.decode_tokens(ids)]
         tokens, start = [], 0

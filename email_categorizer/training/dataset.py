@@ -28,9 +28,13 @@ class Example(BaseModel, frozen=True):
     language: str | None = None
     source: str = ""
 
+    @property
+    def unmarked(self) -> tuple[str, str]:
+        return _unmarked(self.subject), _unmarked(self.body)
+
     @cached_property
     def text(self) -> str:
-        return _unmarked(passage(self.subject, self.body))
+        return passage(*self.unmarked)
 
     @cached_property
     def marks(self) -> list[Mark]:

@@ -5,47 +5,47 @@ from collections.abc import Iterator
 import numpy as np
 
 from email_categorizer.encoder import Floats
-from email_categorizer.network import CATEGORIES, ROLES, SIGNALS, Messages, Pass, Weights, sigmoid, softmax
-from email_categorizer.training.samples import Sample
+from email_categorizer.network import CATEGORIES, ROLES, SIGNALS, Pass, Weights, sigmoid, softmax
+from email_categorizer.training.samples import Sample, spans
 
-HIDDEN = 192
-BATCH = 32
-LEARNING_RATE = 2e-3
+BATCH = 24
+LEARNING_RATE = 1.5e-3
 WEIGHT_DECAY = 0.1
 STATE_DROPOUT = 0.3
 WORD_DROPOUT = 0.2
 SIGNAL_WEIGHT = 3.0
-ROLE_WEIGHT = 0.125
+ROLE_WEIGHT = 0.4
 
 
-def fit(samples: list[Sample], epochs: int, random: np.random.Generator) -> Weights:
+def fit(samples: list[Sample], hidden: int, epochs: int, random: np.random.Generator) -> Weights:
     some = np.concatenate([sample.states for sample in samples[:: 1 + len(samples) // 1000]], dtype=np.float32)
     mean, spread = some.mean(axis=0), some.std(axis=0) + 1e-6
-    weights = initial_weights(len(mean), random)
+    weights = initial_weights(len(mean), hidden, random)
     batches = list(_batches(samples, epochs, random))
     optimizer = _AdamW(weights, len(batches))
     for batch in batches:
-        messages = Messages(np.array([len(sample.states) for sample in batch]))
         states = np.concatenate([sample.states for sample in batch], dtype=np.float32)
         states -= mean
+        messages, _ = spans(batch)
         states *= messages.spread(_dropout((len(batch), len(mean)), STATE_DROPOUT, random) / spread)
-        dropout = _dropout((len(states), HIDDEN), WORD_DROPOUT, random)
-        optimizer.step(gradients(weights, batch, states, messages, dropout))
+        dropout = _dropout((len(states), hidden), WORD_DROPOUT, random)
+        optimizer.step(gradients(weights, batch, states, dropout))
     # Folds the standardizing into the first layer, so that the network takes the encoder's states as they come.
     weights["words"] /= spread[:, None]
     weights["words_bias"] -= mean @ weights["words"]
     return weights
 
 
-def initial_weights(width: int, random: np.random.Generator) -> Weights:
+def initial_weights(width: int, hidden: int, random: np.random.Generator) -> Weights:
     labels = len(CATEGORIES) + len(SIGNALS)
     shapes = {
-        "words": (width, HIDDEN),
-        "nearby": (3 * HIDDEN, HIDDEN),
-        "gist": (HIDDEN, HIDDEN),
-        "roles": (HIDDEN, len(ROLES)),
-        "focus": (HIDDEN, labels),
-        "votes": (HIDDEN, labels),
+        "words": (width, hidden),
+        "nearby": (3 * hidden, hidden),
+        "clause": (hidden, hidden),
+        "gist": (hidden, hidden),
+        "roles": (hidden, len(ROLES)),
+        "focus": (hidden, labels),
+        "votes": (hidden, labels),
     }
     weights = {}
     for name, (inputs, outputs) in shapes.items():
@@ -55,9 +55,10 @@ def initial_weights(width: int, random: np.random.Generator) -> Weights:
     return weights
 
 
-def gradients(weights: Weights, batch: list[Sample], states: Floats, messages: Messages, dropout: Floats) -> Weights:
+def gradients(weights: Weights, batch: list[Sample], states: Floats, dropout: Floats) -> Weights:
     """The slope of the summed cross-entropies. Each `d_` name is the slope at the step of `Pass` with that name."""
-    run, slopes = Pass(weights, states, messages, dropout), {}
+    messages, clauses = spans(batch)
+    run, slopes = Pass(weights, states, messages, clauses, dropout), {}
 
     def record(name: str, rows: Floats, d_output: Floats) -> None:
         slopes[name], slopes[f"{name}_bias"] = rows.T @ d_output, d_output.sum(axis=0)
@@ -75,10 +76,10 @@ def gradients(weights: Weights, batch: list[Sample], states: Floats, messages: M
     d_features = back("roles", run.features, d_roles)
     d_features += back("votes", run.features, d_votes) + back("focus", run.features, d_focus)
     d_context = d_features * (run.context > 0)
-    d_gist = back("gist", run.gist, messages.sum(d_context))
     d_previous, d_own, d_next = np.hsplit(back("nearby", run.nearby, d_context), 3)
     d_words = d_features + d_own + messages.next(d_previous) + messages.previous(d_next)
-    d_words += messages.spread(d_gist) * (run.words == messages.spread(run.gist))
+    for name, parts, largest in (("clause", clauses, run.clause), ("gist", messages, run.gist)):
+        d_words += parts.spread(back(name, largest, parts.sum(d_context))) * (run.words == parts.spread(largest))
     record("words", states, d_words * dropout * (run.words > 0))
     return slopes
 

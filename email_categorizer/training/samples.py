@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from csr_core.vocabulary import Flag, Topic
 from email_categorizer.encoder import Floats, Reading
-from email_categorizer.network import CATEGORIES, FOREIGN, ROLES, SIGNALS
-from email_categorizer.tokens import Token
+from email_categorizer.network import CATEGORIES, FOREIGN, ROLES, SIGNALS, Spans
+from email_categorizer.tokens import Token, clause_lengths
 from email_categorizer.training.dataset import Example
 
 
@@ -18,6 +18,7 @@ class Sample:
     """Targets are 1 or 0, and NaN where the example does not say."""
 
     states: NDArray[np.float16]
+    clauses: list[int]
     category: Floats
     signals: Floats
     roles: Floats
@@ -25,7 +26,14 @@ class Sample:
     @classmethod
     def of(cls, example: Example, reading: Reading) -> Self:
         category = np.array([example.category == category for category in CATEGORIES], np.float32)
-        return cls(reading.states.astype(np.float16), category, _signals(example), _roles(example, reading.tokens))
+        states, clauses = reading.states.astype(np.float16), clause_lengths(reading.tokens)
+        return cls(states, clauses, category, _signals(example), _roles(example, reading.tokens))
+
+
+def spans(batch: list[Sample]) -> tuple[Spans, Spans]:
+    """The messages and the clauses in the batch's rows."""
+    lengths = np.array([len(sample.states) for sample in batch])
+    return Spans(lengths), Spans(np.concatenate([sample.clauses for sample in batch]))
 
 
 def _signals(example: Example) -> Floats:
