@@ -9,8 +9,10 @@ from csr_agent.cases.files import load_case, load_turn
 from csr_agent.cases.turn import Outcome, Turn
 from csr_agent.workflow.agent import Agent
 from csr_core.errors import CsrError
+from email_categorizer.labels import MAX_CHARACTERS
 from email_poller.files import BadFile, MailFile, read_mail
 from email_poller.mime.author import address_of
+from email_poller.mime.quotes import split_quotes
 
 # How long another process may hold a case before it is taken to have been killed.
 PATIENCE_SECONDS = 10
@@ -22,6 +24,9 @@ def process_files(agent: Agent, paths: Iterable[Path]) -> Iterator[dict[str, Any
             turn = _failure(mail.error) if isinstance(mail, BadFile) else _process(agent, mail)
         except CsrError as error:
             turn = _failure(f"{mail.source}: {error}")
+        if isinstance(mail, MailFile) and len(turn.text) > MAX_CHARACTERS:
+            # A turn keeps only as much as the model reads.
+            turn.text = split_quotes(mail.email.body).new
         yield result_of(turn, mail.source)
 
 

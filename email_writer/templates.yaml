@@ -6,18 +6,18 @@ signature: "{{ shop }} support"
 
 # Answers
 order_processing: >-
-  Your order {{ order_id }} ({{ items }}) is being prepared and has not shipped yet.
+  Your order {{ order_id }} for {{ items }} is being prepared and has not shipped yet.
   {%- if eta %} It is expected to arrive on {{ eta }}.{% endif %}
 order_shipped: >-
-  Your order {{ order_id }} ({{ items }}) shipped{% if shipped %} on {{ shipped }}{% endif %}
+  Your order {{ order_id }} for {{ items }} shipped{% if shipped %} on {{ shipped }}{% endif %}
   {%- if carrier %} with {{ carrier }}{% endif %}.
   {%- if tracking %} The tracking number is {{ tracking }}.{% endif %}
   {%- if eta %} The estimated delivery date is {{ eta }}.{% endif %}
   {%- if url %} You can follow it at {{ url }}{% endif %}
 order_delivered: >-
-  Your order {{ order_id }} ({{ items }}) was delivered on {{ delivered }}{% if carrier %} by {{ carrier }}{% endif %}.
+  Your order {{ order_id }} for {{ items }} was delivered on {{ delivered }}{% if carrier %} by {{ carrier }}{% endif %}.
   {%- if tracking %} The tracking number is {{ tracking }}.{% endif %}
-order_cancelled: Your order {{ order_id }} ({{ items }}) was cancelled, so it will not ship.
+order_cancelled: Your order {{ order_id }} for {{ items }} was cancelled, so it will not ship.
 refund_made: A refund of {{ amount }} for order {{ order_id }} was issued on {{ date }}.
 no_refund_yet: No refund has been issued for order {{ order_id }} so far.
 in_stock: "{{ product }} is in stock at {{ price }}."

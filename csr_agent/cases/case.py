@@ -37,7 +37,7 @@ class State(StrEnum):
 
 
 WAITING = frozenset({State.AWAITING_APPROVAL, State.HANDED_OFF, State.DRAFTED, State.FAILED})
-FINISHED = frozenset({State.ANSWERED, State.SHADOWED, State.IGNORED, State.CLOSED})
+FINISHED = frozenset({State.ANSWERED, State.WITH_STAFF, State.SHADOWED, State.IGNORED, State.CLOSED})
 
 
 class Keeper(StrEnum):

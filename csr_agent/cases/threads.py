@@ -19,14 +19,11 @@ class Thread(Record):
     KIND = "thread"
 
     gmail_id: str = ""
-    # By `party`.
+    # By a digest of the sender.
     cases: dict[str, str] = {}
     our_messages: list[str] = []
     replies: int = 0
     last_reply_at: datetime | None = None
-
-    def party(self, address: str, *, verified: bool) -> str:
-        return digest(self.id, address, verified)
 
 
 class Link(Record):

@@ -43,7 +43,7 @@ class Intake:
             return seen
         thread = thread_of(store, email)
         # Staff's forward is kept apart from anything that the customer sends themselves.
-        party = thread.party(f"{author.via} {author.address}", verified=author.verified)
+        party = digest(thread.id, author.address, author.verified, author.via == "staff_forward")
         case = store.get(Case, thread.cases[party]) if party in thread.cases else None
         case = case or self._open(email, author, thread)
         thread.cases[party] = case.id

@@ -28,7 +28,7 @@ def sweep(agent: Agent, has_time: Callable[[], bool] = lambda: True) -> int:
     for case in takewhile(lambda _: has_time(), store.list(Case, Index.DUE, high=due)):
         try:
             if case.remind_at and case.wake_at == case.remind_at:
-                reminded += 1
+                reminded += case.real
                 _remind(agent, case)
             else:
                 agent.work(case.id)

@@ -54,7 +54,9 @@ def _note_message(case: Case, turn: Turn, plan: Plan, now: datetime) -> None:
 
 
 def _follow(case: Case, turn: Turn, plan: Plan, suggestion: str) -> None:
-    case.state, case.reason, case.cause = STATES[plan.outcome], plan.reason, case.cause or plan.cause
+    case.state, case.reason = STATES[plan.outcome], plan.reason
+    if plan.cause and case.cause in ("", "doubtful"):
+        case.cause = plan.cause
     case.orders, case.draft = plan.orders or case.orders, suggestion or case.draft
     choice = turn.decision.choice if turn.decision else None
     if plan.outcome == Outcome.AWAITING_APPROVAL and choice != Choice.APPROVE:

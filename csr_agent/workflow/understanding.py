@@ -34,9 +34,14 @@ class Interpreter:
     controls: Controls
 
     def __post_init__(self) -> None:
-        self.messages = [*(load_turn(self.services.store, turn_id) for turn_id in self.turn.merged), self.turn]
-        self.emails = [turn.email for turn in self.messages if turn.email]
-        self.text = "\n\n".join(filter(None, (turn.text for turn in self.messages)))
+        store, case, turn = self.services.store, self.case, self.turn
+        if case.state == State.DRAFTED and case.drafted and case.drafted not in turn.merged:
+            # This reply replaces a draft that was never sent, so it must answer that message too.
+            turn.merged = [*load_turn(store, case.drafted).merged, case.drafted, *turn.merged]
+            self.case = case.model_copy(update={"asked": [], "last_message": None})
+        messages = [*(load_turn(store, turn_id) for turn_id in turn.merged), turn]
+        self.emails = [message.email for message in messages if message.email]
+        self.text = "\n\n".join(filter(None, (message.text for message in messages)))
         self.agent = agent_caller(self.services, self.case)
 
     def plan(self) -> Plan:
@@ -89,7 +94,7 @@ class Interpreter:
             if labels.ignorable and not labels.flags and not self._has_attachments():
                 return silently(Outcome.IGNORED, "Needs no response")
             reason = f"The customer wrote again. Before that: {case.reason.rpartition('Before that: ')[2]}"
-            return Plan(outcome=Outcome.HANDED_OFF, cause=case.cause, reason=reason, points=[point("followed_up")])
+            return Plan(outcome=Outcome.HANDED_OFF, reason=reason, points=[point("followed_up")])
         # A new request in an old thread owes nothing to what was said there.
         recent = case.last_reply_at is not None and now - case.last_reply_at < QUIET_PERIOD
         case = case if recent else case.model_copy(update={"asked": [], "order_id": None})
@@ -125,11 +130,8 @@ class Interpreter:
     def _subject(self) -> str:
         """A follow-up only repeats the subject, which would ask for the same thing again."""
         subject = self.emails[0].subject
-        return (
-            ""
-            if self.case.last_message and reply_subject(subject)[3:] == reply_subject(self.case.subject)[3:]
-            else subject
-        )
+        repeated = reply_subject(subject).lower() == reply_subject(self.case.subject).lower()
+        return "" if self.case.last_message and repeated else subject
 
     def _has_attachments(self) -> bool:
         return any(email.attachments for email in self.emails)
@@ -158,6 +160,9 @@ class Interpreter:
             plan.suggested += plan.points
             plan.outcome, plan.silent, plan.cause, plan.asked = Outcome.SHADOWED, True, "", []
         plan.as_draft = self._mode() == Mode.DRAFT and not plan.silent
+        if plan.as_draft and plan.having("pending"):
+            # The reply that follows the approval replaces the draft.
+            plan.suggested += plan.points
         return plan
 
 
@@ -171,6 +176,6 @@ def history(services: Services, case: Case) -> list[str]:
     for turn in (load_turn(services.store, turn_id) for turn_id in earlier):
         if turn.text and not turn.machine:
             said.append(f"{'Customer' if turn.kind == 'message' else 'Shop'}: {turn.text[:2000]}")
-        if turn.reply and turn.outcome != Outcome.DRAFTED:
+        if turn.reply and turn.reply.path and turn.outcome != Outcome.DRAFTED:
             said.append(f"Shop: {turn.reply.text[:2000]}")
     return said

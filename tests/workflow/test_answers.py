@@ -1,7 +1,9 @@
+from email import message_from_bytes, policy
 from io import BytesIO
 
 from pypdf import PdfReader
 
+from csr_agent.config.controls import Mode
 from csr_core.vocabulary import AI_NOTICE
 from tests.standins.gmail import mail
 from tests.standins.world import COMPLAINT, QUESTION, RETURN, TRACKING, World
@@ -88,8 +90,6 @@ def test_a_new_request_in_an_old_thread_is_read_afresh(world):
 
 
 def test_a_photo_with_no_text_goes_to_a_person_with_its_attachment(world):
-    from email import message_from_bytes, policy
-
     photo = message_from_bytes(mail(COMPLAINT[0], "", ""), policy=policy.default)
     photo.add_attachment(b"\xff\xd8", maintype="image", subtype="jpeg", filename="tear.jpg")
     email_id = world.gmail.deliver(photo.as_bytes())
@@ -101,3 +101,11 @@ def test_a_photo_with_no_text_goes_to_a_person_with_its_attachment(world):
 def test_text_past_the_limit_goes_to_a_person_unread(world):
     turn = world.receive(TRACKING[0], "Long", "Where is my order?\n" * 5000)
     assert (turn.outcome, world.model_calls) == ("handed_off", 0)
+
+
+def test_a_draft_that_replaces_an_unsent_one_answers_both_messages(world):
+    world.agent.desk.set_mode(Mode.DRAFT, [])
+    first = world.receive(*TRACKING)
+    world.receive(TRACKING[0], "Re: My order", QUESTION[2], after=first.id)
+    [draft] = world.gmail.drafts.values()
+    assert BENS_TRACKING in draft.text and "in stock" in draft.text

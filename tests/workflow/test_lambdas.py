@@ -57,12 +57,13 @@ def run_queue(deployment):
     return agent({"Records": [{"messageId": m["MessageId"], "body": m["Body"]} for m in received]}, Context())
 
 
-def test_an_email_goes_from_gmail_to_one_threaded_reply_with_its_label(deployment, gmail, endpoint, capsys):
+def test_an_email_goes_from_gmail_to_one_threaded_reply_with_its_label(deployment, gmail, endpoint, caplog):
     text = f"{RETURN[2]} Also, do you have the Canvas Tote in stock?"
     email_id = gmail.deliver(mail(RETURN[0], RETURN[1], text))
     deployment.secrets.put(OPENAI_KEY, {"OPENAI_API_KEY": KEY})
     endpoint.cold_calls = 1
     with openai_server() as openai, mock.patch.dict(os.environ, OPENAI_BASE_URL=openai.url, LOG_LEVEL="DEBUG"):
+        del os.environ["OPENAI_API_KEY"]
         for _ in range(2):
             poller({}, Context())
             assert run_queue(deployment) == {"batchItemFailures": []}
@@ -73,7 +74,7 @@ def test_an_email_goes_from_gmail_to_one_threaded_reply_with_its_label(deploymen
     assert reply.text.startswith(AI_NOTICE) and COURTESY in reply.text and "Your return of" in reply.text
     assert [part.get_content()[:5] for part in reply.message.iter_attachments()] == [b"%PDF-"]
     assert openai.kinds == ["Opinion", "Rewording"] and endpoint.calls <= 3
-    logged = "".join(capsys.readouterr())
+    logged = str([vars(record) for record in caplog.records])
     assert email_id in logged and not any(private in logged for private in ("cleo", "sweater", KEY, "refresh-"))
 
 

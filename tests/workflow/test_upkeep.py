@@ -1,5 +1,6 @@
 from werkzeug import Request, Response
 
+from csr_agent.cases.erasure import erase_customer
 from csr_agent.cases.files import latest_cases
 from csr_agent.notices import Notices
 from csr_core.aws import client
@@ -37,3 +38,10 @@ def test_a_waiting_case_alerts_staff_with_a_link_and_no_customer_text(world, aws
     assert posted == [f"Case {case_id} is handed off: {link}", f"Case {case_id} is overdue: {link}"]
     assert posted[0] in client("sqs").receive_message(QueueUrl=queue)["Messages"][0]["Body"]
     assert world.receive(*REFUND).outcome == "awaiting_approval", "a dead webhook stops nothing"
+
+
+def test_erasing_a_customer_removes_the_bounce_that_names_them(world):
+    first = world.receive(*TRACKING)
+    world.receive("mailer-daemon@googlemail.com", "Failure", f"{TRACKING[0]} was not found", after=first.id)
+    erase_customer(world.store, world.blobs, TRACKING[0])
+    assert not any(TRACKING[0].encode() in file.read_bytes() for file in world.home.rglob("*") if file.is_file())
