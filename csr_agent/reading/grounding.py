@@ -76,8 +76,8 @@ class Grounding:
                 products = named
                 break
         if about_them and not products and not things and len(owned) == 1:
-            return Question(wish.question, f"{wish.context} {owned[0]}")
-        return Question(wish.question, wish.context, products, about_them)
+            return Question(wish.question, f"{wish.context} {owned[0]}", optional=wish.optional)
+        return Question(wish.question, wish.context, products, about_them, wish.optional)
 
     def _stock(self, thing: Thing, wish: Wish, book: OrderBook) -> Request:
         names = self._names.meant(thing.words, book.meaning) if thing.words else []

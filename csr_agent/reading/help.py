@@ -16,6 +16,7 @@ MAX_PASSAGES = 3
 _SHORTLIST = 300
 # On the ranker's scale, where a plain answer scores above 0.5 and an unrelated sentence about 0.1.
 _ANSWERS = 0.25
+_ANSWERS_PLAINLY = 0.33
 _NAMES_THE_PRODUCT = 0.12
 # How far behind the best another passage may be and still be quoted.
 _SLACK = 0.08
@@ -31,6 +32,8 @@ class Question(NamedTuple):
     products: Sequence[str] = ()
     # Whether it asks about those products themselves, and not about the shop's terms.
     about_them: bool = False
+    # It may be no question at all, so only a plain answer is worth quoting.
+    optional: bool = False
 
 
 class HelpPages:
@@ -57,7 +60,7 @@ class HelpPages:
         if not hits:
             return []
         best = facts[hits[0].place]
-        if hits[0].score < _ANSWERS:
+        if hits[0].score < (_ANSWERS_PLAINLY if question.optional else _ANSWERS):
             return [passage for passage in quoted if passage == _quote(best, question)][:1]
         close = [facts[hit.place] for hit in hits if hits[0].score - hit.score <= _slack(facts[hit.place], best)]
         return [_quote(fact, question) for fact in close[:MAX_PASSAGES]]

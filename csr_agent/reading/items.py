@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from csr_agent.reading.numbers import count_in, means_all
 from csr_agent.reading.variants import options_of, values_in
-from csr_agent.reading.words import alike, name_words, overlaps, stem, words
+from csr_agent.reading.words import alike, fold, name_words, overlaps, stem, words
 from csr_agent.shop.model import Line, Order
 
 
@@ -43,6 +43,13 @@ def named(phrase: str, purchases: Sequence[Purchase]) -> list[Purchase]:
     ]
     best = max(scores, default=0)
     return [purchase for purchase, score in zip(purchases, scores, strict=True) if score == best > 0]
+
+
+def stray_words(phrase: str, line: Line) -> list[str]:
+    """The phrase's words that are not in the line's title. "T-shirt" is one word, and not "shirt"."""
+    title = words(line.title)
+    typed = [word for word in fold(phrase).split() if len(word) > 3 and word not in ("both", "ones", "pair")]
+    return [word for word in typed if not all(any(alike(part, own) for own in title) for part in words(word))]
 
 
 def mentioned(text: str, purchases: Sequence[Purchase], least: float = 1) -> list[Purchase]:

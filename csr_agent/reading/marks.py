@@ -5,65 +5,57 @@ from dataclasses import replace
 
 from csr_agent.reading.questions import questions_in, sentence_around
 from csr_agent.reading.requests import Message, Request
+from csr_agent.reading.topics import SURE, changes_course, may_ask_for_status, score, topics_of
 from csr_agent.reading.wishes import CHANGES, QUESTIONS, SENDING_BACK, Thing, Wish
 from csr_core.vocabulary import Topic
-from email_categorizer.labels import Labels, Mark, Role, passage
+from email_categorizer.labels import Mark, Role, passage
 
 MAX_MARKS = 40
 MAX_QUOTED = 3000
-_SURE = 0.8
-_WORTH_A_TRY = 0.15
-_CHANGED_MIND = 0.9
-_PART_OF = re.compile(r"\b\w+ of (?:\w+ )?$")
+# The grammar that the tagger gets wrong at the greatest cost: parts, negation, lists and supposition.
+_PART_OF = re.compile(r"\b(?:\w+ of (?:\w+ )?|(?:both|two|three|four) (?:the |my )?)$", re.IGNORECASE)
+_DENIED = re.compile(
+    r"(?:\bnot|isn.t|except(?: for)?|apart from|other than|(?:everything|all) but) (?:the |my )?$", re.IGNORECASE
+)
+_JOINED = re.compile(r",? ?(?:and |& )?(?:the |my )?", re.IGNORECASE)
+_SUPPOSED = re.compile(
+    r"\b(?:suppose I|supposing|hypothetically|what if|were (?:I|we|it) to|"
+    r"if (?!possible|so\b|you)[^.?!]{,120}\b(?:would|could)\b(?! you| like| love| be (?:gr|m))[^.?!]{,120}\?)",
+    re.IGNORECASE,
+)
 
 
 def wishes_in(message: Message) -> list[Wish]:
-    marked = _Marked(message)
-    topics = _topics(message.labels)
-    if message.asked and not _changes_course(message):
-        answers = [marked.answer(request) for request in message.asked]
-        others = set(Topic) - {*CHANGES, Topic.THANKS}
-        besides = [topic for topic in topics if topic in others and message.labels.scores.get(topic, 1) >= _SURE]
-        return answers + marked.wishes(besides)
-    return marked.wishes(topics)
-
-
-def _topics(labels: Labels) -> list[Topic]:
-    """The categorizer's topics or, when it has none, its best guess."""
-    if labels.topics or labels.ignorable:
-        return labels.topics
-    guess = max(Topic, key=lambda topic: labels.scores.get(topic, 0))
-    return [guess] if labels.scores.get(guess, 0) >= _WORTH_A_TRY else []
-
-
-def _changes_course(message: Message) -> bool:
-    """Whether it asks for another change in place of answering. A bare "the jeans" only reads a little like one."""
-    labels, asked = message.labels, {request.topic for request in message.asked}
-    instead = [topic for topic in labels.topics if topic in CHANGES and topic not in asked]
-    return any(labels.scores.get(topic, 1) >= _CHANGED_MIND for topic in instead)
+    marked, topics = _Marked(message), topics_of(message)
+    if not message.asked or changes_course(message):
+        return marked.wishes(topics)
+    others = set(Topic) - {*CHANGES, Topic.THANKS}
+    besides = [topic for topic in topics if topic in others and score(message.labels, topic) >= SURE]
+    return [marked.answer(request) for request in message.asked] + marked.wishes(besides)
 
 
 class _Marked:
     def __init__(self, message: Message) -> None:
         self._message = message
         self._text = passage(message.subject, message.text)
+        marks = message.labels.marks[:MAX_MARKS]
         # A long number that is only faintly like an order's is a telephone's.
-        marks = [
-            m for m in message.labels.marks if m.role is not Role.ORDER or m.confidence >= _SURE or len(m.text) < 9
-        ]
-        self._marks = marks[:MAX_MARKS]
+        marks = [mark for mark in marks if mark.role is not Role.ORDER or mark.confidence >= SURE or len(mark.text) < 9]
+        self._marks = [self._corrected(mark) for mark in marks]
 
     def wishes(self, topics: list[Topic]) -> list[Wish]:
         wishes = [self._wish(topic, topics) for topic in topics if topic not in QUESTIONS]
         asking = [topic for topic in QUESTIONS if topic in topics]
         if asking or (self._of(Role.ASK) and Topic.STOCK not in topics):
-            topic = max(asking or QUESTIONS, key=lambda topic: self._message.labels.scores.get(topic, 0))
+            topic = max(asking or QUESTIONS, key=lambda topic: score(self._message.labels, topic))
             about = self._wish(topic, topics)
             questions = questions_in(self._message, self._of(Role.ASK), alone=not wishes)
             wishes += [
                 replace(about, question=text, context=context, optional=optional or bool(wishes and not asking))
                 for text, context, optional in questions
             ]
+            if asking and may_ask_for_status(self._message.labels):
+                wishes.insert(0, replace(about, topic=Topic.TRACKING, optional=True))
         return wishes
 
     def answer(self, asked: Request) -> Wish:
@@ -83,16 +75,26 @@ class _Marked:
             address=self._address() if topic is Topic.ADDRESS_CHANGE else "",
             around=self._unmarked(),
             background=f"{message.order_id or ''}\n{message.quoted[:MAX_QUOTED]}",
-            tentative=topic in CHANGES and (message.labels.scores.get(topic, 1) < _SURE or self._only_wondering()),
+            tentative=topic in CHANGES and (score(message.labels, topic) < SURE or self._only_wondering()),
         )
 
     def _of(self, *roles: Role) -> list[Mark]:
         return [mark for mark in self._marks if mark.role in roles]
 
+    def _before(self, mark: Mark) -> str:
+        return self._text[max(mark.start - 24, 0) : mark.start]
+
+    def _corrected(self, mark: Mark) -> Mark:
+        if mark.role in (Role.BACK, Role.ITEM) and _DENIED.search(self._before(mark)):
+            return mark.model_copy(update={"role": Role.KEEP, "confidence": SURE})
+        return mark
+
     def _only_wondering(self) -> bool:
-        """Whether the variant wanted is part of a question on our terms: "would a large cost me anything?"."""
+        """Whether the change is supposed, or part of a question on our terms: "would a large cost me anything?"."""
         asks = {sentence_around(self._text, mark.start) for mark in self._of(Role.ASK)}
-        return any(sentence_around(self._text, mark.start) in asks for mark in self._of(Role.WANT))
+        if any(sentence_around(self._text, mark.start) in asks for mark in self._of(Role.WANT)):
+            return True
+        return bool(_SUPPOSED.search(self._text))
 
     def _unmarked(self) -> str:
         text = self._text
@@ -112,21 +114,40 @@ class _Marked:
         owners = products if {Topic.STOCK, Topic.EXCHANGE} <= set(topics) else ours
         wanted: dict[Mark | None, list[str]] = {mark: [] for mark in ours}
         for want in self._of(Role.WANT):
-            before = [mark for mark in owners if mark.start < want.start]
-            owner = before[-1] if before else next(iter(owners), None)
-            if owner is None or owner in ours:
-                wanted.setdefault(owner, []).append(want.text)
+            for owner in self._listed([mark for mark in owners if mark.start < want.start] or owners[:1]) or [None]:
+                if owner is None or owner in ours:
+                    wanted.setdefault(owner, []).append(want.text)
+        # Products in different sentences more often have different fates, so each needs more confidence.
+        apart = (
+            2
+            if len(
+                {sentence_around(self._text, mark.start) for mark in ours if mark.start > len(self._message.subject)}
+            )
+            > 1
+            else 1
+        )
         things = [
-            Thing(self._with_count(mark), ", ".join(wants), mark.confidence) if mark else Thing(wanted=", ".join(wants))
+            Thing(self._with_count(mark), ", ".join(wants), mark.confidence**apart)
+            if mark
+            else Thing(wanted=", ".join(wants))
             for mark, wants in wanted.items()
         ]
         if {Topic.RETURN, Topic.EXCHANGE} <= set(topics) and topic in (Topic.RETURN, Topic.EXCHANGE):
             return [thing for thing in things if bool(thing.wanted) == (topic is Topic.EXCHANGE)] or things
         return things
 
+    def _listed(self, marks: list[Mark]) -> list[Mark]:
+        """The last mark, with those in one list with it: "the collar and the lead"."""
+        listed = marks[-1:]
+        for mark in marks[-2::-1]:
+            if not _JOINED.fullmatch(self._text, mark.end, listed[-1].start):
+                break
+            listed.append(mark)
+        return listed
+
     def _with_count(self, mark: Mark) -> str:
         """The tagger tends to drop the "one of the" before "mugs"."""
-        part = _PART_OF.search(self._text[max(mark.start - 24, 0) : mark.start])
+        part = _PART_OF.search(self._before(mark))
         return (part[0] if part else "") + mark.text
 
     def _address(self) -> str:

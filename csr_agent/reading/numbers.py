@@ -100,5 +100,9 @@ def means_the_rest(text: str) -> bool:
     return _says(_THE_REST, text)
 
 
+def makes_exceptions(text: str) -> bool:
+    return _says("except|apart from|other than|but|bar|minus|not", text)
+
+
 def _says(pattern: str, text: str) -> bool:
     return bool(re.search(rf"\b(?:{pattern})\b", fold(text)))

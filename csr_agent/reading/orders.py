@@ -29,6 +29,10 @@ class OrderBook:
     recent_since: date
 
     def requests(self, wish: Wish) -> list[Request]:
+        if wish.optional:
+            return [Request(topic=wish.topic, order_id=o.id) for o in self.orders if o.status == "shipped"][
+                :MAX_STATUSES
+            ]
         typed = [*wish.orders, *ids_in(wish.around, self.orders)]
         if not self.orders or any(is_strange(number, self.orders) for number in typed):
             return [Request(topic=wish.topic, gap=Gap.NOT_THEIRS)]
@@ -45,7 +49,8 @@ class OrderBook:
         about = numbered or _orders_of(selection.purchases)
         if wish.topic in (Topic.TRACKING, Topic.REFUND_STATUS):
             # Telling of an order too many does no harm, and the words may have named an old purchase in passing.
-            about = about if any(order in likely for order in about) else about + likely
+            if not any(order in likely for order in about) or (not numbered and means_all(wish.around)):
+                about = about + [order for order in likely if order not in about]
             return [Request(topic=wish.topic, order_id=order.id) for order in about[:MAX_STATUSES]]
         return _whole_orders(wish, [order for order in about if order in likely] or about, bool(numbered), selection)
 

@@ -8,6 +8,7 @@ from email_categorizer.labels import Mark, passage
 
 MAX_QUESTIONS = 4
 _LEAD_UP = 15  # Words.
+_SPELLS_OUT = 10
 _SURE = 0.75
 _REPLY = re.compile(r"(?:re|fwd?):", re.IGNORECASE)
 # A line break ends a sentence unless the line was only wrapped.
@@ -39,6 +40,10 @@ def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked
     chosen = chosen or [found for found in sentences if "?" in found[0]][-1:]
     if not chosen:
         return [Asked(" ".join(text.split()), "", optional=False)]
+    # What follows the last question often spells it out.
+    after = next((found for found in sentences if found.start() >= chosen[-1].end()), None)
+    if alone and after and len(after[0].split()) >= _SPELLS_OUT and "\n" not in text[chosen[-1].end() : after.end()]:
+        chosen.append(after)
     main = max(chosen, key=lambda found: ("?" in found[0], sentences[found]))
     questions: list[Asked] = []
     for found in chosen:

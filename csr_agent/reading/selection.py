@@ -4,16 +4,17 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from csr_agent.reading.items import Purchase, mentioned, name_score, named
+from csr_agent.reading.items import Purchase, mentioned, name_score, named, stray_words
 from csr_agent.reading.meaning import Meaning
-from csr_agent.reading.numbers import count_in, means_all, means_everything, means_the_rest
+from csr_agent.reading.numbers import count_in, makes_exceptions, means_all, means_everything, means_the_rest
 from csr_agent.reading.sizes import without_stray_sizes
 from csr_agent.reading.wishes import Thing, Wish
 from csr_agent.reading.words import words
 from csr_core.vocabulary import Topic
 
-# Of a thing's role, when the message names several purchases and taking one for another would do harm.
-SURE_ROLE = 0.75
+# The least confidence in the role of one item among others that were bought, and of each of several items.
+_SURE_OF_ONE = 0.6
+_SURE_OF_EACH = 0.8
 # Cosines between a phrase and a product's name.
 _LIKE = 0.3
 _VERY_LIKE = 0.45
@@ -50,38 +51,34 @@ class Selector:
     on_sale: Callable[[str], list[str]]
 
     def select(self, wish: Wish) -> Selection:
-        things = [part for thing in wish.things if thing.words for part in self._parts(thing)]
+        things = self._parts(wish.things)
         topical = {p.line.name for thing in things for p in self.purchases if name_score(thing.words, p.line.name)}
-        kept = self._kept(wish, topical)
-        free = [purchase for purchase in self.probable if purchase not in kept]
-        selection = Selection(kept=kept)
-        for thing in things:
-            self._add(selection, thing, topical, kept, wish.around)
+        selection = Selection(kept=self._kept(wish, topical))
+        if topical or not means_everything(wish.around):
+            for thing in things:
+                self._add(selection, thing, topical, wish.around)
         if any(purchase in selection.open for purchase, _ in selection.chosen):
             selection.open = []
-        loose = [purchase for purchase in mentioned(wish.around, self.probable) if purchase not in kept]
+        loose = [purchase for purchase in mentioned(wish.around, self.probable) if purchase not in selection.kept]
         if not selection.purchases:
-            self._fall_back(selection, wish, loose, free)
+            self._fall_back(selection, wish, loose)
         _narrow(selection, wish)
-        names = {purchase.line.name for purchase in selection.purchases}
-        left = [purchase for purchase in free if purchase not in selection.purchases]
-        if len(self.probable) > 1:
-            selection.plain &= all(purchase.line.name in names for purchase in loose)
-            selection.plain &= not any(purchase in kept for purchase in selection.purchases)
-            selection.plain &= not (
-                left and (means_everything(wish.around) or means_the_rest(wish.around)) and not kept
-            )
-            selection.plain &= _roles_are_plain(selection, kept)
+        selection.plain &= len(self.probable) == 1 or self._is_plain(selection, wish, loose)
         return selection
 
-    def _parts(self, thing: Thing) -> list[Thing]:
-        """ "The kettle and the mugs" are two things, but "the black and white mug" is one."""
-        parts = _AND.split(thing.words)
-        if sum(
-            len(words(part)) > 1 or any(name_score(part, p.line.name) for p in self.purchases) for part in parts
-        ) < len(parts):
-            return [thing]
-        return [replace(thing, words=part) for part in parts]
+    def _free(self, selection: Selection) -> list[Purchase]:
+        return [purchase for purchase in self.probable if purchase not in selection.kept]
+
+    def _parts(self, things: list[Thing]) -> list[Thing]:
+        """Makes two things of "the kettle and the mugs", but one of "the black and white mug"."""
+        split = []
+        for thing in (thing for thing in things if thing.words):
+            parts = _AND.split(thing.words)
+            nouns = [
+                len(words(part)) > 1 or any(name_score(part, p.line.name) for p in self.purchases) for part in parts
+            ]
+            split += [replace(thing, words=part) for part in parts] if all(nouns) else [thing]
+        return split
 
     def _fits(self, phrase: str, topical: set[str]) -> list[Purchase]:
         """A bare "the navy one" is first tried as a product that the message names elsewhere."""
@@ -92,65 +89,89 @@ class Selector:
 
     def _kept(self, wish: Wish, topical: set[str]) -> dict[Purchase, float]:
         kept: dict[Purchase, float] = {}
-        for thing in (part for whole in wish.kept for part in self._parts(whole)):
+        for thing in self._parts(wish.kept):
             fits = self._fits(thing.words, topical)
             if len(fits) == 1 or not any(purchase.line.name in topical for purchase in fits):
                 kept |= {purchase: max(thing.confidence, kept.get(purchase, 0)) for purchase in fits}
         return kept
 
-    def _add(
-        self, selection: Selection, thing: Thing, topical: set[str], kept: dict[Purchase, float], around: str
-    ) -> None:
-        fits = self._fits(thing.words, topical)
-        free = [purchase for purchase in self.probable if purchase not in kept]
+    def _add(self, selection: Selection, thing: Thing, topical: set[str], around: str) -> None:
+        fits, free = self._fits(thing.words, topical), self._free(selection)
         several = means_all(thing.words) or (count_in(thing.words) == len(fits) and "one" not in words(around))
-        if (
-            not fits
-            and means_all(thing.words)
-            and _one_order(free)
-            and (means_everything(thing.words) or len(free) == 2)
-        ):
-            fits = free
+        everything = means_everything(thing.words) or means_the_rest(thing.words) or (several and len(free) == 2)
+        if not fits and everything and _one_order(free) and (selection.kept or means_all(thing.words)):
+            fits, several = free, True
         elif not fits and len(self.probable) == 1:
             selection.grounded &= not self._is_another_product(thing.words, self.probable[0])
-        elif len({purchase.line.name for purchase in fits}) != 1:
+        elif len({purchase.line.name for purchase in fits}) == 1:
+            selection.grounded &= not self._may_be_another_purchase(thing.words, fits[0], free)
+        else:
             # What could not be placed may be a further item, unless it is only another word for one already named.
             fits, sure = self._described(thing.words, fits or free)
             selection.grounded &= sure or (bool(fits) and all(p.line.name in topical for p in fits)) or len(free) == 1
-        fits = [purchase for purchase in fits if purchase not in kept] or fits
+        fits = [purchase for purchase in fits if purchase not in selection.kept] or fits
         if len(fits) == 1 or several:
             selection.chosen += [(purchase, thing) for purchase in fits]
         else:
             selection.open += fits
 
     def _described(self, phrase: str, candidates: list[Purchase]) -> tuple[list[Purchase], bool]:
-        names = list(dict.fromkeys(purchase.line.name for purchase in candidates))
-        alike = self.meaning.likeness(phrase, names)
+        alike = self.meaning.likeness(phrase, list(dict.fromkeys(purchase.line.name for purchase in candidates)))
         best, second, *_ = [*alike.values(), 0, 0]
-        if best < _LIKE or best - second < _CLEAR_LEAD / 2:
+        if best < _LIKE or best - second < _CLEAR_LEAD / 2 or (second >= _LIKE and count_in(phrase) not in (None, 1)):
             return [purchase for purchase in candidates if named(phrase, [purchase])], False
         fits = [purchase for purchase in candidates if purchase.line.name == next(iter(alike))]
         return fits, best >= _VERY_LIKE and best - second >= _CLEAR_LEAD
+
+    def _may_be_another_purchase(self, phrase: str, purchase: Purchase, free: list[Purchase]) -> bool:
+        """A "grey sweatshirt" shares a word with grey socks and with a shirt, and may be neither."""
+        name = purchase.line.name
+        rivals = [other.line.name for other in free if other.line.name != name]
+        if not rivals or not (stray := stray_words(phrase, purchase.line)):
+            return False
+        alike = self.meaning.likeness(phrase, list(dict.fromkeys([name, *rivals])))
+        rival = max(alike.get(other, 0) for other in rivals)
+        half_a_word = any(name_score(word, name) for word in stray)
+        return rival >= _LIKE and alike.get(name, 0) - rival < (_CLEAR_LEAD if half_a_word else -_CLEAR_LEAD)
 
     def _is_another_product(self, phrase: str, purchase: Purchase) -> bool:
         others = self.on_sale(phrase)[:3]
         alike = self.meaning.likeness(phrase, [purchase.line.name, *others]) if others else {}
         return any(alike.get(name, 1) - alike.get(purchase.line.name, 0) > _LIKER_ANOTHER for name in others)
 
-    def _fall_back(self, selection: Selection, wish: Wish, loose: list[Purchase], free: list[Purchase]) -> None:
+    def _fall_back(self, selection: Selection, wish: Wish, loose: list[Purchase]) -> None:
         """For a message in which no marked words name a purchase."""
+        free = self._free(selection)
         if wish.answers and not loose and len(by_option := named(wish.around, free)) == 1:
             loose = by_option
         older = [p for p in mentioned(wish.around, self.purchases, least=1.5) if p not in self.probable]
         fits = loose or older or free or self.probable
-        if len(fits) == 1 or (fits is free and _one_order(free) and means_everything(wish.around)):
+        rest = bool(selection.kept) and means_the_rest(wish.around)
+        if len(fits) == 1 or (fits is free and _one_order(free) and (rest or means_everything(wish.around))):
             selection.chosen = [(purchase, Thing()) for purchase in fits]
             # Being all that is not kept counts only when the customer spoke of something else.
-            selection.plain = bool(
-                loose or wish.things or len(fits) == len(self.probable) or means_the_rest(wish.around)
-            )
+            selection.plain = bool(loose or wish.things or rest or not selection.kept or means_everything(wish.around))
         else:
             selection.open = fits
+
+    def _is_plain(self, selection: Selection, wish: Wish, loose: list[Purchase]) -> bool:
+        kept, said = selection.kept, " | ".join([wish.around, *(thing.words for thing in wish.things)])
+        names = {purchase.line.name for purchase in selection.purchases}
+        if any(p.line.name not in names for p in loose) or any(purchase in kept for purchase in selection.purchases):
+            return False
+        if any(purchase not in selection.purchases for purchase in self._free(selection)):
+            if means_everything(said) or (means_the_rest(said) and not kept):
+                return False
+        elif len(selection.chosen) > 1 and (len(kept) < len(wish.kept) or (makes_exceptions(said) and not kept)):
+            return False  # All is going back, yet something is not.
+        confidence: dict[Purchase, float] = {}
+        for purchase, thing in selection.chosen:
+            confidence[purchase] = max(thing.confidence, confidence.get(purchase, 0))
+        # Something goes back, so one faint item is enough when the others named are plainly kept.
+        if len(confidence) == 1 and kept and min(kept.values()) >= _SURE_OF_EACH:
+            return True
+        least = _SURE_OF_EACH if len(confidence) + len(kept) > 1 else _SURE_OF_ONE
+        return min(confidence.values(), default=1) >= least and min(kept.values(), default=1) >= _SURE_OF_ONE
 
 
 def _narrow(selection: Selection, wish: Wish) -> None:
@@ -158,17 +179,8 @@ def _narrow(selection: Selection, wish: Wish) -> None:
     prose = " | ".join([without_stray_sizes(wish.around), *(thing.wanted for thing in wish.things)])
     if len(fits := named(prose, selection.open)) == 1:
         selection.chosen, selection.open = [*selection.chosen, (fits[0], Thing())], []
-        # In an exchange, that option may be the one wanted and not the one owned.
-        selection.plain &= wish.topic is not Topic.EXCHANGE or wish.answers is not None
-
-
-def _roles_are_plain(selection: Selection, kept: dict[Purchase, float]) -> bool:
-    confidence: dict[Purchase, float] = {}
-    for purchase, thing in selection.chosen:
-        confidence[purchase] = max(thing.confidence, confidence.get(purchase, 0))
-    if len(confidence) + len(kept) < 2:
-        return True
-    return min(confidence.values(), default=1) >= SURE_ROLE and min(kept.values(), default=1) >= 0.5
+        # No mark says whether that option is the one going back, the one kept or the one wanted.
+        selection.plain &= wish.answers is not None or wish.topic is Topic.REFUND
 
 
 def _one_order(purchases: list[Purchase]) -> bool:

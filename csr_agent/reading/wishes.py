@@ -33,7 +33,7 @@ class Wish:
     question: str = ""
     # What leads up to the question.
     context: str = ""
-    # The question may be rhetorical or part of another, so finding no answer to it does not matter.
+    # It may be rhetorical or misread, so finding no answer to it does not matter.
     optional: bool = False
     # The rest of the message, searched for whatever the fields above missed.
     around: str = ""

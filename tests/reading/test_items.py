@@ -19,6 +19,9 @@ BOX = order("#1", MUG, MUG, MUG, TORCH, SKILLET)
         ("Return two of the [back|mugs]", {MUG: 2}),
         ("Return the [back|torch and the skillet]", {TORCH: 1, SKILLET: 1}),
         ("Return the [back|torch]. The [keep|mugs] are good", {TORCH: 1}),
+        ("Return the [back|torch]. Not the [back|mugs], they stay", {TORCH: 1}),
+        ("Return everything except the [back|torch]", {MUG: 3, SKILLET: 1}),
+        ("I like the [keep|torch], return the rest", {MUG: 3, SKILLET: 1}),
         ("Return the whole order", {MUG: 3, TORCH: 1, SKILLET: 1}),
         ("Return [back|everything] but the [keep|mugs]", {TORCH: 1, SKILLET: 1}),
     ],
@@ -33,7 +36,10 @@ def test_items_and_quantities_come_from_the_customers_words(text, items):
     [
         "The [back 0.6|mugs] are good, the [back|torch] is not",
         "Return the [back|torch]. Oh, the skillet as well",
-        "Return everything except the [back|torch]",
+        "Return everything except the [keep|flashlight]",
+        "Return everything except the flashlight",
+        "The [back 0.85|mugs] are good. The [back|torch] is going back",
+        "If I tired of the [back|torch], would it be too late to return it?",
         "I like the [back|torch], return the rest",
         "Return the [back|torch] and the [back|doodah]",
     ],
@@ -45,6 +51,17 @@ def test_a_doubtful_choice_of_items_is_never_acted_on_alone(text):
 
 def test_a_product_that_was_not_bought_is_not_taken_for_the_only_one_that_was():
     assert read("return", "Return the [back|storm anorak]", order("#1", TORCH))[0].tentative
+
+
+def test_a_shared_colour_does_not_outweigh_what_the_product_is():
+    assert read("return", "Return the [back|red frying pan]", BOX)[0].tentative
+
+
+def test_one_variant_wanted_serves_a_list_of_items():
+    [request] = read(
+        "exchange", "The [back|mug] and [back|anorak] in [want|red]", order("#1", WHITE_MUG, "Storm Anorak/L/navy")
+    )
+    assert request.replacements == {WHITE_MUG: MUG, "Storm Anorak/L/navy": ANORAK}
 
 
 def test_a_faint_topic_is_tentative():
