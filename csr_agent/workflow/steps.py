@@ -17,7 +17,7 @@ from csr_agent.cases.figures import Unanswered, note_contact
 from csr_agent.cases.files import load_turn
 from csr_agent.cases.threads import Thread, digest, link_to
 from csr_agent.cases.turn import Outcome, Plan, Turn, outbox_key, silently
-from csr_agent.config.controls import Controls
+from csr_agent.config.controls import Controls, Mode
 from csr_agent.planning.decisions import plan_decision
 from csr_agent.reading.reader import Reader
 from csr_agent.services import Services
@@ -57,6 +57,8 @@ class Steps:
             self._act(plan)
             if not plan.silent:
                 self._reply(plan)
+            elif self.turn.kind == "sent" and plan.cause == "with_staff" and not self._shadowed(plan):
+                GmailDelivery(self.services, self.claim, self.turn).withdraw_earlier_draft()
         except (CapReached, Overtaken, Unsure) as obstacle:
             self._leave_to_staff(plan, obstacle)
         self._conclude(plan)
@@ -130,7 +132,10 @@ class Steps:
         if case.real:
             delivery = GmailDelivery(services, self.claim, turn)
             delivery.withdraw_earlier_draft()
-            delivery.deliver(reply, mime, as_draft=plan.as_draft)
+            # The owner may have turned sending off while this reply waited.
+            held = turn.understanding is not None and self.controls.mode_for(turn.understanding.topics) != Mode.SEND
+            delivery.deliver(reply, mime, as_draft=plan.as_draft or held)
+            plan.as_draft = not reply.sent_id
         services.blobs.put(outbox_key(reply.reference), mime)
         reply.path, turn.reply = outbox_key(reply.reference), reply
 
@@ -182,11 +187,13 @@ class Steps:
             records.append(parcel)
         return records
 
+    def _shadowed(self, plan: Plan) -> bool:
+        return plan.outcome == Outcome.SHADOWED or self.controls.mode_for(self.case.topics) == Mode.SHADOW
+
     def _announce(self, before: Case, plan: Plan) -> None:
         """Best effort: the queue and the deadline's reminder do not depend on it."""
         case, services = self.case, self.services
-        shadowed = self.controls.mode_for(case.topics) == "shadow" or plan.outcome == Outcome.SHADOWED
-        if case.real and case.state != before.state and not shadowed:
+        if case.real and case.state != before.state and not self._shadowed(plan):
             with suppress(CsrError):
                 if gmail_id := services.store.get_or_new(Thread, case.thread).gmail_id:
                     services.gmail.label(gmail_id, case.state.replace("_", "-"))

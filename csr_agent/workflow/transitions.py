@@ -19,7 +19,7 @@ def advance(case: Case, turn: Turn, plan: Plan, suggestion: str, due_at: datetim
     if turn.kind == "message":
         _note_message(case, turn, plan, now)
     if turn.kind == "sent":
-        _note_sent(case, turn, plan, now)
+        _note_sent(case, turn, plan, turn.at or now)
     elif plan.outcome in STATES:
         _follow(case, turn, plan, suggestion)
     elif case.state == State.NEW:

@@ -110,7 +110,7 @@ class Interpreter:
         today = self.services.config.settings.local_date(now)
         reading = self.reader.read(message, orders or [], today)
         self._remember(reading.labels, [request.topic for request in reading.requests], reading.language)
-        may_act = self._mode() == Mode.SEND
+        may_act = self._mode() != Mode.DRAFT
         return Planner(self.gate, self.agent, case, reading, orders, today, self._has_attachments(), may_act).decide()
 
     def _categorize(self, *raised: Flag) -> Labels:
@@ -158,6 +158,8 @@ class Interpreter:
         if self._mode() == Mode.SHADOW and plan.outcome != Outcome.IGNORED:
             plan.reason = f"Would be {plan.outcome.replace('_', ' ')}: {plan.reason}"
             plan.suggested += plan.points
+            for action in plan.having("planned"):
+                action.status = "pending"
             plan.outcome, plan.silent, plan.cause, plan.asked = Outcome.SHADOWED, True, "", []
         plan.as_draft = self._mode() == Mode.DRAFT and not plan.silent
         if plan.as_draft and plan.having("pending"):
