@@ -40,7 +40,7 @@ def hour_of(moment: datetime) -> str:
 
 
 def tally(case: Case) -> dict[str, int]:
-    if case.status in (State.NEW, State.DEFERRED) and not case.counted:
+    if case.status == State.NEW and not case.counted:
         return {}
     if case.state == State.IGNORED:
         return {"ignored": 1}
@@ -53,7 +53,7 @@ def tally(case: Case) -> dict[str, int]:
     elif alone and case.last_reply_at:
         # Nothing happens to a case that stays quiet, so its mark says when it will have been quiet for long enough.
         marks.append(f"settles:{hour_of(case.last_reply_at + QUIET_PERIOD)}")
-    if case.status in WAITING:
+    if case.status in WAITING or case.status == State.DEFERRED:
         marks.append("waiting")
     if case.cause:
         marks += ["handed_over", f"cause:{case.cause}"]

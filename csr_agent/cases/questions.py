@@ -11,8 +11,11 @@ MOST_GROUPS = 500
 MOST_WORDINGS = 20
 # The share of their words that two questions must have in common.
 ALIKE = 0.5
-# Shorter words are mostly grammar.
+# Shorter words are mostly grammar, as are these. A report calls no model.
 SHORTEST_WORD = 4
+GRAMMAR = frozenset(
+    words("what when where which does have your there this that them they with much could would please")
+)
 
 
 class Question(BaseModel):
@@ -39,7 +42,9 @@ class Questions:
 
     def add(self, text: str) -> None:
         text = " ".join(text.split())
-        stems = {stem(word) for word in words(text) if len(word) >= SHORTEST_WORD} or {text.casefold()}
+        # A question may be led by its subject line, which counts only when the question says too little.
+        asked = _stems(text.rpartition(": ")[2])
+        stems = asked if len(asked) > 1 else _stems(text) or {text.casefold()}
         group = max(self._groups, key=lambda group: group.likeness(stems), default=None)
         if group is None or group.likeness(stems) < ALIKE:
             if len(self._groups) == MOST_GROUPS:
@@ -55,3 +60,7 @@ class Questions:
             text, *others = (wording for wording, _ in group.wordings.most_common(4))
             found.append(Question(text=text, count=group.count, also_asked_as=others))
         return found
+
+
+def _stems(text: str) -> set[str]:
+    return {stem(word) for word in words(text) if len(word) >= SHORTEST_WORD and word not in GRAMMAR}

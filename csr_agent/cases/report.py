@@ -67,6 +67,7 @@ class Report(BaseModel):
     too_recent: int
     wrote_again: int
     handed_over: int
+    # For a person, a pause or a quota.
     waiting: int
     # Spam and machine mail, which are not conversations.
     ignored: int
