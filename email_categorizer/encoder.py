@@ -36,13 +36,10 @@ class Encoder:
         self._embeddings = np.load(folder / EMBEDDINGS_FILE, mmap_mode="r")
         self._session = _open_session(folder / ENCODER_FILE)
 
-    def skim(self, text: str) -> Reading:
-        """Each token's embedding, which knows no context and costs next to nothing."""
+    def read(self, text: str) -> Reading:
         tokens = [*self._tokenizer.split(text), Token(END, len(text), len(text))]
-        return Reading(tokens, np.array(self._embeddings[[token.id for token in tokens]], np.float32))
-
-    def read(self, skimmed: Reading) -> Reading:
-        return Reading(skimmed.tokens, np.concatenate(list(self._windows(skimmed.states))))
+        embeddings = np.array(self._embeddings[[token.id for token in tokens]], np.float32)
+        return Reading(tokens, np.concatenate(list(self._windows(embeddings))))
 
     def _windows(self, embeddings: Floats) -> Iterator[Floats]:
         start, total = 0, len(embeddings)

@@ -19,13 +19,12 @@ FORMAT = {"format": f"1 {ENCODER_VERSION}"}
 
 @dataclass(frozen=True)
 class Heads:
-    skimmer: Weights  # Knows plain bulk spam from the embeddings alone.
-    readers: list[Weights]  # Label the encoder's states. Their average is steadier than any one of them.
+    networks: list[Weights]  # Their average is steadier than any one of them.
 
     def to_bytes(self) -> bytes:
         tensors = {
             f"{number}.{name}": values.astype(np.float16)
-            for number, network in enumerate([self.skimmer, *self.readers])
+            for number, network in enumerate(self.networks)
             for name, values in network.items()
         }
         return safetensors.numpy.save(tensors, FORMAT)
@@ -42,4 +41,4 @@ class Heads:
                     networks.setdefault(int(number), {})[name] = file.get_tensor(key).astype(np.float32)
         except (OSError, SafetensorError) as error:
             raise BadInput(f"Cannot read the heads in {path}: {error}") from error
-        return cls(networks.pop(0), list(networks.values()))
+        return cls(list(networks.values()))

@@ -11,7 +11,7 @@ from email_categorizer.labels import Mark, Role
 from email_categorizer.network import ROLES
 from email_categorizer.tokens import Token
 
-SWITCH_COST = 1.0  # In log-odds: a phrase is not broken for one unsure word.
+SWITCH_COST = 0.5  # In log-odds: a phrase is not broken for one unsure word.
 # A word keeps its inner punctuation, as in #WEB-88213 or £4.50. Other punctuation stands alone.
 _WORD = re.compile(r"[#$£€₹¥]?\w+(?:(?:[-/'’]|(?<=\d)[.,](?=\d))\w+)*|\S")
 

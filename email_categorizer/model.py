@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from csr_core.vocabulary import Category, Flag, Topic
-from email_categorizer.encoder import Encoder, Reading
+from email_categorizer.encoder import MARGIN, WINDOW, Encoder, Reading
 from email_categorizer.heads import Heads
 from email_categorizer.labels import MAX_CHARACTERS, Labels
 from email_categorizer.marks import find_marks
@@ -11,12 +11,10 @@ from email_categorizer.network import FOREIGN, Chances, Weights, predict
 from email_categorizer.tokens import UNKNOWN, Token
 
 TOPIC_FROM = 0.4
-FLAG_FROM = 0.2  # A false alarm costs a minute of staff time; a missed threat or injury costs far more.
-IGNORABLE_FROM = 0.9
+FLAG_FROM = 0.15  # A false alarm costs a minute of staff time; a missed threat or injury costs far more.
+IGNORABLE_FROM = 0.8
 SURE_FROM = 0.5
-PLAIN_SPAM_FROM = 0.99
-WORTH_SKIMMING = 48  # Tokens. Shorter mail is quick to read, and gives a skim too little to go on.
-FAINT = 0.05
+PART = 64  # Tokens.
 
 
 @dataclass(frozen=True)
@@ -25,18 +23,19 @@ class Model:
     heads: Heads
 
     def categorize(self, text: str) -> Labels:
-        skimmed = self.encoder.skim(text[:MAX_CHARACTERS])
-        chances = plain_spam(self.heads.skimmer, skimmed) or predict(self.heads.readers, self.encoder.read(skimmed))
-        return label(text, skimmed.tokens, chances)
+        reading = self.encoder.read(text[:MAX_CHARACTERS])
+        return label(text, reading.tokens, _chances(self.heads.networks, reading))
 
 
-def plain_spam(skimmer: Weights, skimmed: Reading) -> Chances | None:
-    """Long bulk mail would take much of the encoder's time. It is spared only without a trace of a flag."""
-    if len(skimmed.tokens) < WORTH_SKIMMING:
-        return None
-    chances = predict([skimmer], skimmed)
-    calm = all(chances.signals.get(flag, 0) < FAINT for flag in Flag)
-    return chances if calm and chances.categories[Category.SPAM] >= PLAIN_SPAM_FROM else None
+def _chances(networks: list[Weights], reading: Reading) -> Chances:
+    """One sentence fades in a very long message, so there each part can also raise a flag by itself."""
+    chances = predict(networks, reading)
+    if len(reading.tokens) > WINDOW:
+        for end in range(len(reading.tokens), 0, -PART):
+            rows = slice(max(end - PART - MARGIN, 0), end)
+            part = predict(networks, Reading(reading.tokens[rows], reading.states[rows])).signals
+            chances.signals.update({flag: max(chances.signals[flag], part[flag]) for flag in Flag if flag in part})
+    return chances
 
 
 def label(text: str, tokens: list[Token], chances: Chances) -> Labels:

@@ -10,7 +10,7 @@ from rich.progress import track
 
 from csr_core.errors import BadInput
 from csr_core.vocabulary import Flag
-from email_categorizer.encoder import Encoder, Floats, Reading
+from email_categorizer.encoder import Encoder, Floats
 from email_categorizer.heads import Heads
 from email_categorizer.model import Model
 from email_categorizer.network import CATEGORIES, Pass, Weights, softmax
@@ -18,34 +18,27 @@ from email_categorizer.training.dataset import Example
 from email_categorizer.training.evaluation import Report, evaluate
 from email_categorizer.training.fit import fit
 from email_categorizer.training.samples import Sample, spans
-from email_categorizer.training.variants import buried, padded
+from email_categorizer.training.variants import padded
 
-READERS = 3
-READER_WIDTH = 192
-SKIMMER_WIDTH = 64
+NETWORKS = 3
+HIDDEN = 192
 NEIGHBOURS = 8  # Contrasting rows sit together, so they are held out together.
 FOLDS = 5
 
 
 def train_heads(examples: list[Example], encoder: Encoder, epochs: int) -> tuple[Heads, Report]:
-    """The skimmer and the first reader never see a fifth of the mail, which calibrates and scores them."""
+    """The first network never sees a fifth of the mail, which calibrates and scores it."""
     _check(examples)
     held_out, rest = split(examples)
-    random = Random(0)
-
-    def read(text: str) -> Reading:
-        return encoder.read(encoder.skim(text))
-
-    skimmed = _samples(rest + buried(rest, random), encoder.skim, "Skimming")
-    seen = _samples(rest + padded(rest, random), read, "Reading")
-    unseen = _samples(held_out, read, "Reading the held-out fifth")
-    courses = [(skimmed, SKIMMER_WIDTH), (seen, READER_WIDTH)] + [(seen + unseen, READER_WIDTH)] * (READERS - 1)
+    seen = _samples(rest + padded(rest, Random(0)), encoder, "Reading")
+    unseen = _samples(held_out, encoder, "Reading the held-out fifth")
+    lessons = [seen] + [seen + unseen] * (NETWORKS - 1)
     with Console(stderr=True).status("Training"), ThreadPoolExecutor() as pool:
-        fits = [pool.submit(fit, *course, epochs, np.random.default_rng(seed)) for seed, course in enumerate(courses)]
-        skimmer, *readers = [each.result() for each in fits]
-    calibrate(readers, unseen)
-    trial = Model(encoder, Heads(skimmer, readers[:1]))
-    return Heads(skimmer, readers), evaluate([(example, trial.categorize(example.text)) for example in held_out])
+        fits = [pool.submit(fit, each, HIDDEN, epochs, np.random.default_rng(n)) for n, each in enumerate(lessons)]
+        networks = [each.result() for each in fits]
+    calibrate(networks, unseen)
+    trial = Model(encoder, Heads(networks[:1]))
+    return Heads(networks), evaluate([(example, trial.categorize(example.text)) for example in held_out])
 
 
 def split(examples: list[Example]) -> tuple[list[Example], list[Example]]:
@@ -53,17 +46,17 @@ def split(examples: list[Example]) -> tuple[list[Example], list[Example]]:
     return held_out, [example for place, example in enumerate(examples) if place // NEIGHBOURS % FOLDS]
 
 
-def calibrate(readers: list[Weights], unseen: list[Sample]) -> None:
-    """Scales the scores so that the first reader is right as often as it is confident, and the others alike."""
-    scores = np.vstack([Pass(readers[0], each.states.astype(np.float32), *spans([each])).labels for each in unseen])
+def calibrate(networks: list[Weights], unseen: list[Sample]) -> None:
+    """Scales the scores so that the first network is right as often as it is confident, and the others alike."""
+    scores = np.vstack([Pass(networks[0], each.states.astype(np.float32), *spans([each])).labels for each in unseen])
     categories, signals = np.hsplit(scores, [len(CATEGORIES)])
     due_categories, due_signals = np.array([s.category for s in unseen]), np.array([s.signals for s in unseen])
     scales = np.empty(scores.shape[1], np.float32)
     scales[: len(CATEGORIES)] = _best_scale(lambda scale: -due_categories * np.log(softmax(scale * categories) + 1e-9))
     scales[len(CATEGORIES) :] = _best_scale(lambda scale: np.logaddexp(0, scale * signals * (1 - 2 * due_signals)))
-    for reader in readers:
-        reader["votes"] *= scales
-        reader["votes_bias"] *= scales
+    for network in networks:
+        network["votes"] *= scales
+        network["votes_bias"] *= scales
 
 
 def _best_scale(losses: Callable[[float], Floats]) -> float:
@@ -71,8 +64,8 @@ def _best_scale(losses: Callable[[float], Floats]) -> float:
         return float(min(np.linspace(1.5, 0.2, 66), key=lambda scale: np.nansum(losses(scale))))
 
 
-def _samples(examples: list[Example], read: Callable[[str], Reading], doing: str) -> list[Sample]:
-    return [Sample.of(example, read(example.text)) for example in track(examples, doing, console=Console(stderr=True))]
+def _samples(examples: list[Example], encoder: Encoder, doing: str) -> list[Sample]:
+    return [Sample.of(each, encoder.read(each.text)) for each in track(examples, doing, console=Console(stderr=True))]
 
 
 def _check(examples: list[Example]) -> None:
