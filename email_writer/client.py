@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from csr_core.errors import Unavailable
-from email_writer.settings import PRICES, OpenAiSettings
+from email_writer.settings import OpenAiSettings
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -114,10 +114,7 @@ class Model:
     def complete(self, messages: list[Message], **options: Any) -> Said:
         if self.meter and not self.meter.has_room():
             raise Unavailable("This month's OpenAI spend has reached openai_monthly_cap in settings.yaml")
-        if self.settings.model in PRICES:
-            # These reason by default, which is slow, and then refuse tools.
-            options["reasoning_effort"] = "none"
-        body = self._post(messages=messages, **options)
+        body = self._post(messages=messages, **options, **self.settings.sampling)
         try:
             completion = _Completion.model_validate_json(body)
         except ValidationError:

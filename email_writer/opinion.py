@@ -22,9 +22,9 @@ product, its name in English. wanted is the size or colour that they want, in En
 Leave items empty if the email does not say which.
 - amount, address: a sum to refund or a new delivery address, copied exactly, or "".
 - question: a product or policy question, in English, or "".
-concerns: usually empty. Only strong anger, a legal threat, a request for a person, a request about personal data or \
-a risk of injury, each with the words that show it, copied exactly.
-unhelpful_passages: the numbers of the passages that answer none of the sender's questions."""
+concern: usually "none". Otherwise the gravest of: a risk of injury, a legal threat, a request about personal data, \
+strong anger, a request for a person. concern_quote is the words that show it, copied exactly, or "".
+passage_helps: for each passage in turn, true if it answers any of the sender's questions."""
 
 
 class Item(BaseModel):
@@ -43,22 +43,18 @@ class Ask(BaseModel):
     question: str
 
 
-class Concern(BaseModel):
-    flag: Literal["anger", "legal", "wants_human", "privacy", "safety"]
-    quote: str
-
-
 class Opinion(BaseModel):
     language: str
     category: Category
     requests: list[Ask]
-    concerns: list[Concern]
-    unhelpful_passages: list[int]
+    # Offered a list, a small model fills it. Offered "none", it takes that.
+    concern: Literal["none", "safety", "legal", "privacy", "anger", "wants_human"]
+    concern_quote: str
+    passage_helps: list[bool]
 
 
 def ask_opinion(
     model: Model, email: str, *, orders: list[dict[str, object]], history: list[str], passages: list[str]
 ) -> Opinion:
-    """Passages are numbered from 1."""
-    data = {"orders": orders, "conversation": history, "passages": dict(enumerate(passages, 1)), "email": email}
+    data = {"orders": orders, "conversation": history, "passages": passages, "email": email}
     return model.ask(Opinion, INSTRUCTIONS, data)

@@ -1,5 +1,6 @@
 """Which model to call, and what it costs."""
 
+import re
 from decimal import Decimal
 from typing import Annotated, Any, Self
 
@@ -42,6 +43,13 @@ class OpenAiSettings(BaseSettings):
     @classmethod
     def _empty_is_unset(cls, values: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in values.items() if str(value).strip() or name == "api_key"}
+
+    @property
+    def sampling(self) -> dict[str, object]:
+        """A model that is reasoning is slow, and refuses a temperature. Not all of OpenAI's can be told to stop."""
+        if self.model in PRICES:
+            return {"reasoning_effort": "none", "temperature": 0}
+        return {} if re.search(r"gpt|\bo\d", self.model) else {"temperature": 0}
 
     def cost(self, input_tokens: int, output_tokens: int) -> Decimal:
         listed_input, listed_output = PRICES.get(self.model, UNKNOWN_PRICES)

@@ -64,7 +64,9 @@ class AssistedReader(Reader):
         rank = any(wish.topic in QUESTIONS for wish in wishes)
         theirs = _tentative(self.grounding.requests(wishes, heard.orders, today, rank=rank))
         if heard.faithful:
-            unhelpful = {p for number, p in enumerate(passages, 1) if number in heard.opinion.unhelpful_passages}
+            verdicts = heard.opinion.passage_helps
+            judged = zip(passages, verdicts, strict=True) if len(verdicts) == len(passages) else ()
+            unhelpful = {passage for passage, helps in judged if not helps}
             ours = [_without(_weighed(request, theirs), unhelpful) for request in ours]
         requests = _completed(ours, theirs)
         if labels.doubtful and heard.faithful and _answerable(requests) != (heard.opinion.category == Category.SPAM):
@@ -105,9 +107,15 @@ def _tentative(requests: list[Request]) -> list[Request]:
 def _weighed(request: Request, theirs: list[Request]) -> Request:
     """Where the two readers name different goods for a change, a person decides."""
     rivals = [other for other in theirs if other.topic == request.topic and other.gap is None]
-    goods = [(other.order_id, other.items.keys()) for other in rivals]
-    disputed = rivals and request.gap is None and (request.order_id, request.items.keys()) not in goods
-    return _tentative([request])[0] if disputed else request
+    if request.topic not in CHANGES or request.gap or not rivals or _goods(request) in map(_goods, rivals):
+        return request
+    # An unsure local reader tends to take in what the customer is keeping.
+    fewer = (r for r in rivals if r.order_id == request.order_id and set() < r.items.keys() < request.items.keys())
+    return next(fewer, request) if request.tentative else _tentative([request])[0]
+
+
+def _goods(request: Request) -> tuple[object, ...]:
+    return request.order_id, request.items.keys(), request.replacements
 
 
 def _without(request: Request, unhelpful: set[Passage]) -> Request:
@@ -137,10 +145,11 @@ def _settled(labels: Labels, category: Category) -> Labels:
 
 
 def _flagged(labels: Labels, heard: Hearsay, requests: list[Request]) -> Labels:
-    raised = [flag for flag in heard.flags if heard.faithful or labels.scores.get(flag, 1) >= PLAUSIBLE]
-    if labels.category == Category.SPAM:
-        # Sales mail always asks for a call.
-        raised = [flag for flag in raised if flag != Flag.WANTS_HUMAN]
+    flag, raised = heard.flag, []
+    # Sales mail always asks for a call.
+    sales_talk = labels.category == Category.SPAM and flag == Flag.WANTS_HUMAN
+    if flag and not sales_talk and (heard.faithful or labels.scores.get(flag, 1) >= PLAUSIBLE):
+        raised.append(flag)
     if any(request.topic == Topic.REFUND for request in requests):
         raised.append(Flag.REFUND_REQUEST)
     return labels.model_copy(update={"flags": list(dict.fromkeys([*labels.flags, *raised]))})

@@ -23,9 +23,10 @@ class Hearsay:
         self._words = _run_of(self._text)
         asks = [ask for ask in opinion.requests[:MOST_REQUESTS] if self._is_founded(ask)]
         self.wishes = [self._wish(ask) for ask in asks]
-        self.flags = [Flag(concern.flag) for concern in opinion.concerns if self._wrote(concern.quote)]
+        concerned = opinion.concern != "none"
+        self.flag = Flag(opinion.concern) if concerned and self._wrote(opinion.concern_quote) else None
         # A model that invented one thing is not believed against the local reader about another.
-        self.faithful = len(asks) == len(opinion.requests) and len(self.flags) == len(opinion.concerns)
+        self.faithful = len(asks) == len(opinion.requests) and concerned == bool(self.flag)
 
     @property
     def language(self) -> str | None:

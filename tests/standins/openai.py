@@ -51,8 +51,8 @@ def ask(topic, quote, *items, **fields):
 
 
 def opinion(*requests, **fields):
-    blank = {"language": "en", "category": "request for information", "concerns": [], "unhelpful_passages": []}
-    return {"requests": list(requests), **blank, **fields}
+    calm = {"concern": "none", "concern_quote": "", "passage_helps": []}
+    return {"language": "en", "category": "request for information", "requests": list(requests), **calm, **fields}
 
 
 def _read(data):

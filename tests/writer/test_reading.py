@@ -47,7 +47,7 @@ def test_the_model_reads_only_an_outline_of_the_senders_own_orders(shop, openai)
 def test_a_second_opinion_raises_a_flag_only_with_the_senders_own_words(shop, openai):
     message = (*TRACKING[:2], f"{TRACKING[2]} My cousin Vinny sends his regards.")
     for quote, flags in [("my cousin Vinny", ["legal"]), ("I will sue", [])]:
-        openai.script("Opinion", opinion(concerns=[{"flag": "legal", "quote": quote}]))
+        openai.script("Opinion", opinion(concern="legal", concern_quote=quote))
         assert send(shop, *message)["flags"] == flags
 
 
@@ -60,7 +60,7 @@ def test_a_second_opinion_never_lowers_a_flag_or_makes_mail_ignorable(shop, open
 
 def test_a_passage_that_the_model_finds_unhelpful_is_not_quoted(shop, openai):
     assert "Visa" in send(shop, *PAYPAL)["reply"]
-    openai.script("Opinion", lambda data: opinion(unhelpful_passages=list(map(int, data["passages"]))))
+    openai.script("Opinion", lambda data: opinion(passage_helps=[False] * len(data["passages"])))
     result = send(shop, *PAYPAL)
     assert (result["outcome"], "Visa" in result["reply"]) == ("handed_off", False)
 
