@@ -15,7 +15,7 @@ from email_categorizer.labels import Candidate
 MAX_PASSAGES = 3
 _SHORTLIST = 300
 # On the ranker's scale, where a plain answer scores above 0.5 and an unrelated sentence about 0.1.
-_ANSWERS = 0.25
+_ANSWERS = 0.23
 _ANSWERS_PLAINLY = 0.33
 _NAMES_THE_PRODUCT = 0.12
 # How far behind the best another passage may be and still be quoted.

@@ -3,15 +3,16 @@
 import re
 from dataclasses import replace
 
-from csr_agent.reading.questions import questions_in, sentence_around
+from csr_agent.reading.questions import SENTENCE, SPELLS_OUT, questions_in, sentence_around
 from csr_agent.reading.requests import Message, Request
-from csr_agent.reading.topics import SURE, changes_course, may_ask_for_status, score, topics_of
+from csr_agent.reading.topics import SURE, changes_course, is_sure, may_ask_for_status, score, topics_of
 from csr_agent.reading.wishes import CHANGES, QUESTIONS, SENDING_BACK, Thing, Wish
 from csr_core.vocabulary import Topic
 from email_categorizer.labels import Mark, Role, passage
 
 MAX_MARKS = 40
 MAX_QUOTED = 3000
+_FAINTEST = 0.3
 # The grammar that the tagger gets wrong at the greatest cost: parts, negation, lists and supposition.
 _PART_OF = re.compile(r"\b(?:\w+ of (?:\w+ )?|(?:both|two|three|four) (?:the |my )?)$", re.IGNORECASE)
 _DENIED = re.compile(
@@ -38,7 +39,7 @@ class _Marked:
     def __init__(self, message: Message) -> None:
         self._message = message
         self._text = passage(message.subject, message.text)
-        marks = message.labels.marks[:MAX_MARKS]
+        marks = [mark for mark in message.labels.marks if mark.confidence >= _FAINTEST][:MAX_MARKS]
         # A long number that is only faintly like an order's is a telephone's.
         marks = [mark for mark in marks if mark.role is not Role.ORDER or mark.confidence >= SURE or len(mark.text) < 9]
         self._marks = [self._corrected(mark) for mark in marks]
@@ -46,13 +47,13 @@ class _Marked:
     def wishes(self, topics: list[Topic]) -> list[Wish]:
         wishes = [self._wish(topic, topics) for topic in topics if topic not in QUESTIONS]
         asking = [topic for topic in QUESTIONS if topic in topics]
-        if asking or (self._of(Role.ASK) and Topic.STOCK not in topics):
+        asks = self._of(Role.ASK) or (self._further_questions() if {Topic.RETURN, Topic.EXCHANGE} & set(topics) else [])
+        if asking or (asks and Topic.STOCK not in topics):
             topic = max(asking or QUESTIONS, key=lambda topic: score(self._message.labels, topic))
             about = self._wish(topic, topics)
-            questions = questions_in(self._message, self._of(Role.ASK), alone=not wishes)
             wishes += [
                 replace(about, question=text, context=context, optional=optional or bool(wishes and not asking))
-                for text, context, optional in questions
+                for text, context, optional in questions_in(self._message, asks, alone=not wishes)
             ]
             if asking and may_ask_for_status(self._message.labels):
                 wishes.insert(0, replace(about, topic=Topic.TRACKING, optional=True))
@@ -75,11 +76,20 @@ class _Marked:
             address=self._address() if topic is Topic.ADDRESS_CHANGE else "",
             around=self._unmarked(),
             background=f"{message.order_id or ''}\n{message.quoted[:MAX_QUOTED]}",
-            tentative=topic in CHANGES and (score(message.labels, topic) < SURE or self._only_wondering()),
+            tentative=topic in CHANGES and (not is_sure(message.labels, topic) or self._only_wondering()),
         )
 
     def _of(self, *roles: Role) -> list[Mark]:
         return [mark for mark in self._marks if mark.role in roles]
+
+    def _further_questions(self) -> list[Mark]:
+        """Unmarked questions after the request itself, if they are longer than "Can you arrange that?"."""
+        last = max((mark.end for mark in self._marks), default=len(self._text))
+        return [
+            Mark(role=Role.ASK, text=found[0], start=found.start(), end=found.end(), confidence=_FAINTEST)
+            for found in SENTENCE.finditer(self._text)
+            if found.start() > last and found[0].endswith("?") and len(found[0].split()) >= SPELLS_OUT
+        ]
 
     def _before(self, mark: Mark) -> str:
         return self._text[max(mark.start - 24, 0) : mark.start]

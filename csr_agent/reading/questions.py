@@ -8,11 +8,11 @@ from email_categorizer.labels import Mark, passage
 
 MAX_QUESTIONS = 4
 _LEAD_UP = 15  # Words.
-_SPELLS_OUT = 10
+SPELLS_OUT = 10  # Words.
 _SURE = 0.75
 _REPLY = re.compile(r"(?:re|fwd?):", re.IGNORECASE)
 # A line break ends a sentence unless the line was only wrapped.
-_SENTENCE = re.compile(r"\w(?:[^.!?\n]|\.(?=\w)|\n(?=[a-z]))*[.!?]*")
+SENTENCE = re.compile(r"\w(?:[^.!?\n]|\.(?=\w)|\n(?=[a-z]))*[.!?]*")
 _CLAUSES = re.compile(r",? and ", re.IGNORECASE)
 
 
@@ -23,7 +23,7 @@ class Asked(NamedTuple):
 
 
 def sentence_around(text: str, place: int) -> tuple[int, int]:
-    return next((found.span() for found in _SENTENCE.finditer(text) if found.end() > place), (0, 0))
+    return next((found.span() for found in SENTENCE.finditer(text) if found.end() > place), (0, 0))
 
 
 def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked]:
@@ -34,7 +34,7 @@ def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked
         found: max(
             (mark.confidence for mark in marks if found.start() < mark.end and mark.start < found.end()), default=0
         )
-        for found in _SENTENCE.finditer(text, body if message.text.strip() else 0)
+        for found in SENTENCE.finditer(text, body if message.text.strip() else 0)
     }
     chosen = [found for found, marked in sentences.items() if marked or (alone and "?" in found[0])]
     chosen = chosen or [found for found in sentences if "?" in found[0]][-1:]
@@ -42,7 +42,7 @@ def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked
         return [Asked(" ".join(text.split()), "", optional=False)]
     # What follows the last question often spells it out.
     after = next((found for found in sentences if found.start() >= chosen[-1].end()), None)
-    if alone and after and len(after[0].split()) >= _SPELLS_OUT and "\n" not in text[chosen[-1].end() : after.end()]:
+    if alone and after and len(after[0].split()) >= SPELLS_OUT and "\n" not in text[chosen[-1].end() : after.end()]:
         chosen.append(after)
     main = max(chosen, key=lambda found: ("?" in found[0], sentences[found]))
     questions: list[Asked] = []

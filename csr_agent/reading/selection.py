@@ -54,9 +54,13 @@ class Selector:
         things = self._parts(wish.things)
         topical = {p.line.name for thing in things for p in self.purchases if name_score(thing.words, p.line.name)}
         selection = Selection(kept=self._kept(wish, topical))
-        if topical or not means_everything(wish.around):
-            for thing in things:
-                self._add(selection, thing, topical, wish.around)
+        if not topical and means_everything(" | ".join([wish.around, *(thing.words for thing in things)])):
+            things = [Thing("everything")]
+        # A phrase that names a product goes first, since the rest may only describe it again.
+        for thing in sorted(things, key=lambda thing: not any(name_score(thing.words, name) for name in topical)):
+            self._add(selection, thing, topical, wish.around)
+        if wish.answers and topical and all(purchase.line.name in topical for purchase in selection.purchases):
+            selection.grounded = True
         if any(purchase in selection.open for purchase, _ in selection.chosen):
             selection.open = []
         loose = [purchase for purchase in mentioned(wish.around, self.probable) if purchase not in selection.kept]
@@ -97,6 +101,7 @@ class Selector:
 
     def _add(self, selection: Selection, thing: Thing, topical: set[str], around: str) -> None:
         fits, free = self._fits(thing.words, topical), self._free(selection)
+        unclaimed = [purchase for purchase in free if purchase not in selection.purchases]
         several = means_all(thing.words) or (count_in(thing.words) == len(fits) and "one" not in words(around))
         everything = means_everything(thing.words) or means_the_rest(thing.words) or (several and len(free) == 2)
         if not fits and everything and _one_order(free) and (selection.kept or means_all(thing.words)):
@@ -104,7 +109,7 @@ class Selector:
         elif not fits and len(self.probable) == 1:
             selection.grounded &= not self._is_another_product(thing.words, self.probable[0])
         elif len({purchase.line.name for purchase in fits}) == 1:
-            selection.grounded &= not self._may_be_another_purchase(thing.words, fits[0], free)
+            selection.grounded &= not self._may_be_another_purchase(thing.words, fits[0], unclaimed)
         else:
             # What could not be placed may be a further item, unless it is only another word for one already named.
             fits, sure = self._described(thing.words, fits or free)
@@ -118,9 +123,11 @@ class Selector:
     def _described(self, phrase: str, candidates: list[Purchase]) -> tuple[list[Purchase], bool]:
         alike = self.meaning.likeness(phrase, list(dict.fromkeys(purchase.line.name for purchase in candidates)))
         best, second, *_ = [*alike.values(), 0, 0]
-        if best < _LIKE or best - second < _CLEAR_LEAD / 2 or (second >= _LIKE and count_in(phrase) not in (None, 1)):
+        if best < _LIKE or best - second < _CLEAR_LEAD / 2:
             return [purchase for purchase in candidates if named(phrase, [purchase])], False
         fits = [purchase for purchase in candidates if purchase.line.name == next(iter(alike))]
+        if (count_in(phrase) or 1) > sum(purchase.line.quantity for purchase in fits):
+            return candidates, False
         return fits, best >= _VERY_LIKE and best - second >= _CLEAR_LEAD
 
     def _may_be_another_purchase(self, phrase: str, purchase: Purchase, free: list[Purchase]) -> bool:
@@ -167,9 +174,11 @@ class Selector:
         confidence: dict[Purchase, float] = {}
         for purchase, thing in selection.chosen:
             confidence[purchase] = max(thing.confidence, confidence.get(purchase, 0))
-        # Something goes back, so one faint item is enough when the others named are plainly kept.
-        if len(confidence) == 1 and kept and min(kept.values()) >= _SURE_OF_EACH:
+        # Something goes back, so one faint item is enough when it answers us or the others are plainly kept.
+        if len(confidence) == 1 and (kept or wish.answers) and min(kept.values(), default=1) >= _SURE_OF_EACH:
             return True
+        # An exchange also needs a variant wanted, which ties it to its item.
+        kept = {} if wish.topic is Topic.EXCHANGE and min(confidence.values(), default=0) >= _SURE_OF_EACH else kept
         least = _SURE_OF_EACH if len(confidence) + len(kept) > 1 else _SURE_OF_ONE
         return min(confidence.values(), default=1) >= least and min(kept.values(), default=1) >= _SURE_OF_ONE
 

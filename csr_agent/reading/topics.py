@@ -1,17 +1,25 @@
 """Chooses the topics to act on, from the categorizer's scores."""
 
 from csr_agent.reading.requests import Message
-from csr_agent.reading.wishes import CHANGES, QUESTIONS
+from csr_agent.reading.wishes import CHANGES, QUESTIONS, SENDING_BACK
 from csr_core.vocabulary import Category, Topic
 from email_categorizer.labels import Labels, Role
 
 SURE = 0.8
+_LIKELY = 0.55
+_SECONDED = 0.95
 _WORTH_A_TRY = 0.2
 _CHANGED_MIND = 0.9
 
 
 def score(labels: Labels, topic: Topic) -> float:
     return labels.scores.get(topic, float(topic in labels.topics))
+
+
+def is_sure(labels: Labels, topic: Topic) -> bool:
+    """The category is a second opinion on a return or an exchange."""
+    seconded = topic in SENDING_BACK and labels.category is Category.RETURN and labels.confidence >= _SECONDED
+    return score(labels, topic) >= (_LIKELY if seconded else SURE)
 
 
 def topics_of(message: Message) -> list[Topic]:
@@ -21,8 +29,10 @@ def topics_of(message: Message) -> list[Topic]:
     topics = list(labels.topics)
     if {Topic.RETURN, Topic.EXCHANGE} <= set(topics) and not labels.marked(Role.WANT):
         topics.remove(min(Topic.EXCHANGE, Topic.RETURN, key=lambda topic: score(labels, topic)))
-    if {Topic.STOCK, Topic.EXCHANGE} <= set(topics) and not labels.marked(Role.BACK):
-        topics.remove(Topic.EXCHANGE)
+    # An enquiry in which nothing is marked as going back only sounds like a return.
+    enquiry = labels.category is Category.INFORMATION and set(topics) & {Topic.STOCK, *QUESTIONS}
+    if (enquiry or Topic.STOCK in topics) and not labels.marked(Role.BACK):
+        topics = [t for t in topics if t not in (Topic.RETURN, Topic.EXCHANGE) or score(labels, t) >= SURE]
     # A parcel that may be lost is not settled by its tracking number.
     if topics == [Topic.TRACKING] and score(labels, Topic.DAMAGE) >= _WORTH_A_TRY:
         topics.append(Topic.DAMAGE)
