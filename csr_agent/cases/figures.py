@@ -7,6 +7,7 @@ from csr_agent.cases.case import QUIET_PERIOD, WAITING, Case, State
 from csr_agent.cases.threads import Sender, sender_id
 from csr_agent.store.records import Record, Store
 from csr_agent.store.table import Index, Place
+from csr_core.vocabulary import Topic
 
 # Upper ends, in seconds.
 REPLY_TIMES = (60, 120, 300, 900, 3600, 4 * 3600, 24 * 3600)
@@ -58,7 +59,7 @@ def tally(case: Case) -> dict[str, int]:
     if case.cause:
         marks += ["handed_over", f"cause:{case.cause}"]
     if case.draft_fate:
-        marks += [f"draft_{case.draft_fate}:{topic}" for topic in case.topics or ["other"]]
+        marks += [f"draft_{case.draft_fate}:{topic}" for topic in case.topics or [Topic.OTHER]]
     if not case.first_reply_at:
         return dict.fromkeys(marks, 1)
     seconds = max(int((case.first_reply_at - case.opened_at).total_seconds()), 0)
