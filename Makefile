@@ -30,9 +30,15 @@ shopify-schema: .cache/admin_2026-10.json.gz
 
 PIN := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
+PIN_LINUX := $(BIN)/uv pip compile --quiet --no-header --no-annotate --python-platform x86_64-manylinux_2_34 \
+	--constraint dev-requirements.txt
+
 pins: .venv/.installed-dev
-	$(PIN) --extra dev -o dev-requirements.txt
+	$(PIN) --extra dev --extra deploy -o dev-requirements.txt
 	$(PIN) --constraint dev-requirements.txt -o requirements.txt
+	for name in poller agent console; do \
+		$(PIN_LINUX) --python-version 3.13 --group $$name -o infra/pins/$$name.txt || exit; done
+	$(PIN_LINUX) --python-version 3.12 --group model --no-deps -o infra/pins/model.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -48,6 +54,42 @@ $(BIN)/python:
 # EMAILS=2000 is the full soak.
 EMAILS ?= 60
 .PHONY: soak
-soak: .venv/.installed-dev
+soak: .venv/.installed-dev .cache/ministack/.installed
 	$(BIN)/pytest -q -m slow tests/failures
 	$(BIN)/python -m tests.failures.soak $(EMAILS)
+
+.PHONY: rehearse lint-infra
+
+# Deploys from a wheel to stand-ins for AWS, and runs mail through what was deployed.
+rehearse: .venv/.installed-dev .cache/ministack/.installed .cache/image/.installed
+	rm -rf .cache/wheel
+	$(BIN)/python -m pip install --quiet --no-deps --target .cache/wheel .
+	$(BIN)/pytest -x -v tests/deploy/rehearsal.py
+
+lint-infra: .venv/.installed-dev .cache/linters/.installed
+	$(BIN)/cfn-lint infra/*.yaml
+	PATH=".cache/linters/bin:$$PATH" actionlint
+	.cache/linters/bin/shellcheck csr_agent/post-test-email.sh
+	.cache/linters/node_modules/.bin/dockerfile-utils lint Dockerfile
+	.cache/linters/bin/docker-compose config --quiet
+
+.cache/linters/.installed:
+	micromamba create -q -y -p $(CURDIR)/$(@D) -c conda-forge actionlint=1.7 docker-compose=5 shellcheck=0.11
+	npm install --loglevel=error --prefix $(@D) dockerfile-utils@0.16.3
+	touch $@
+
+# ministack runs each Lambda with its own interpreter.
+.cache/ministack/.installed: .cache/python3.13/bin/python
+	$< -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet ministack==1.5.33
+	touch $@
+
+# The little of SageMaker's image that the model archive counts on.
+.cache/image/.installed: .cache/python3.12/bin/python
+	$< -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet sagemaker-pytorch-inference==2.0.25 numpy==1.26.4 scipy==1.13.1
+	touch $@
+
+.cache/python3.12/bin/python .cache/python3.13/bin/python: .cache/python%/bin/python:
+	python$* -m venv .cache/python$* 2>/dev/null || \
+		micromamba create -q -y -p $(CURDIR)/.cache/python$* -c conda-forge python=$*

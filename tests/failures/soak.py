@@ -14,17 +14,17 @@ import sys
 import tempfile
 import time
 from collections import Counter, deque
-from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 from multiprocessing.connection import wait
 from pathlib import Path
 
+import tests.conftest  # noqa: F401  Sets the dummy AWS keys.
 from csr_agent.cases.files import latest_cases, load_turn
 from csr_agent.shop.mock import MockShop
 from csr_agent.shop.model import Customer
 from csr_agent.shop.samples import sample_shop
 from csr_core.clock import system_clock
-from tests.standins.aws import moto_server
+from tests.standins.cloud import ministack
 from tests.standins.gmail import gmail_server, mail
 from tests.standins.lambdas import lambda_environment, s3_event, sqs_event
 from tests.standins.sagemaker import sagemaker_server
@@ -145,17 +145,18 @@ def audit(deployment, gmail, ids, kinds, kills):
     return {"outcomes": outcomes, "cases": cases, "replies": len(gmail.sent), "killed": kills}, faults
 
 
-if __name__ == "__main__":
-    import tests.conftest  # noqa: F401  Sets the dummy AWS keys.
-
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("emails", type=int)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--aws", metavar="URL", help="an empty AWS stand-in on loopback that is faster than moto")
     options = parser.parse_args()
-    if options.aws:
-        os.environ["AWS_ENDPOINT_URL"] = options.aws
-    with tempfile.TemporaryDirectory() as scratch, nullcontext() if options.aws else moto_server():
-        mix, found = soak(options.emails, options.seed, Path(scratch, "home"))
-    print(*found, json.dumps(mix), sep="\n")
-    sys.exit(bool(found))
+    # moto copies its table for each transaction, which a long soak cannot afford.
+    with tempfile.TemporaryDirectory() as scratch, ministack(Path(scratch), {}) as url:
+        os.environ["AWS_ENDPOINT_URL"] = url
+        mix, faults = soak(options.emails, options.seed, Path(scratch, "home"))
+    print(*faults, json.dumps(mix), sep="\n")
+    return int(bool(faults))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
