@@ -1,6 +1,8 @@
 """Finds the product, or the line of an order, that a customer's words name."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from csr_agent.reading.numbers import count_in, means_all
@@ -21,14 +23,23 @@ def purchases_of(orders: Iterable[Order]) -> list[Purchase]:
     return [Purchase(order, line) for order in orders for line in order.lines]
 
 
+@lru_cache(maxsize=64)
+def _typed(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The text's words, and each pair of neighbours as one word."""
+    typed = words(text)
+    return frozenset(typed), frozenset(first + second.removesuffix("s") for first, second in pairwise(typed))
+
+
 def name_score(text: str, name: str) -> float:
     """How much of a product's name is in the text. Its last word, which says what it is, counts most."""
-    typed, parts = set(words(text)), name_words(name)
+    (typed, joined), parts = _typed(text), name_words(name)
     score = 0.0
     for place, part in enumerate(parts, 1):
         weight = 1.5 if place == len(parts) else 1
         if any(alike(word, part) for word in typed):
             score += weight
+        elif part.removesuffix("s") in joined:
+            score += weight * 1.1  # "Pillow case" says more of a pillowcase than of a pillow.
         elif any(overlaps(word, part) for word in typed):
             score += weight * 0.7
     return score

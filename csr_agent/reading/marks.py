@@ -18,12 +18,13 @@ _PART_OF = re.compile(r"\b(?:\w+ of (?:\w+ )?|(?:both|two|three|four) (?:the |my
 _DENIED = re.compile(
     r"(?:\bnot|isn.t|except(?: for)?|apart from|other than|(?:everything|all) but) (?:the |my )?$", re.IGNORECASE
 )
-_JOINED = re.compile(r",? ?(?:and |& )?(?:the |my )?", re.IGNORECASE)
+_JOINED = re.compile(r"[-*•,\s]*(?:and |& )?(?:the |my )?", re.IGNORECASE)
 _SUPPOSED = re.compile(
-    r"\b(?:suppose I|supposing|hypothetically|what if|were (?:I|we|it) to|"
+    r"\b(?:suppose I|supposing|hypothetically|what if|were (?:I|we|it) to|(?:I|we) (?:might|may) (?!have)|"
     r"if (?!possible|so\b|you)[^.?!]{,120}\b(?:would|could)\b(?! you| like| love| be (?:gr|m))[^.?!]{,120}\?)",
     re.IGNORECASE,
 )
+_NEGATED = r"(?:\bnot|n.t|\bno longer|\bcancel|\bstop)(?: \w+){0,3} "
 
 
 def wishes_in(message: Message) -> list[Wish]:
@@ -76,7 +77,7 @@ class _Marked:
             address=self._address() if topic is Topic.ADDRESS_CHANGE else "",
             around=self._unmarked(),
             background=f"{message.order_id or ''}\n{message.quoted[:MAX_QUOTED]}",
-            tentative=topic in CHANGES and (not is_sure(message.labels, topic) or self._only_wondering()),
+            tentative=topic in CHANGES and (not is_sure(message.labels, topic) or self._only_wondering(topic)),
         )
 
     def _of(self, *roles: Role) -> list[Mark]:
@@ -99,12 +100,12 @@ class _Marked:
             return mark.model_copy(update={"role": Role.KEEP, "confidence": SURE})
         return mark
 
-    def _only_wondering(self) -> bool:
-        """Whether the change is supposed, or part of a question on our terms: "would a large cost me anything?"."""
+    def _only_wondering(self, topic: Topic) -> bool:
+        """Whether the change is denied, supposed, or part of a question on our terms."""
         asks = {sentence_around(self._text, mark.start) for mark in self._of(Role.ASK)}
         if any(sentence_around(self._text, mark.start) in asks for mark in self._of(Role.WANT)):
             return True
-        return bool(_SUPPOSED.search(self._text))
+        return bool(_SUPPOSED.search(self._text) or re.search(_NEGATED + topic, self._text, re.IGNORECASE))
 
     def _unmarked(self) -> str:
         text = self._text
@@ -124,20 +125,13 @@ class _Marked:
         owners = products if {Topic.STOCK, Topic.EXCHANGE} <= set(topics) else ours
         wanted: dict[Mark | None, list[str]] = {mark: [] for mark in ours}
         for want in self._of(Role.WANT):
-            for owner in self._listed([mark for mark in owners if mark.start < want.start] or owners[:1]) or [None]:
+            lists = self._lists([mark for mark in owners if mark.start < want.start] or owners[:1])
+            for owner in lists[-1] if lists else [None]:
                 if owner is None or owner in ours:
                     wanted.setdefault(owner, []).append(want.text)
-        # Products in different sentences more often have different fates, so each needs more confidence.
-        apart = (
-            2
-            if len(
-                {sentence_around(self._text, mark.start) for mark in ours if mark.start > len(self._message.subject)}
-            )
-            > 1
-            else 1
-        )
+        confidence = self._confidence(ours)
         things = [
-            Thing(self._with_count(mark), ", ".join(wants), mark.confidence**apart)
+            Thing(self._with_count(mark), ", ".join(wants), confidence[mark])
             if mark
             else Thing(wanted=", ".join(wants))
             for mark, wants in wanted.items()
@@ -146,14 +140,22 @@ class _Marked:
             return [thing for thing in things if bool(thing.wanted) == (topic is Topic.EXCHANGE)] or things
         return things
 
-    def _listed(self, marks: list[Mark]) -> list[Mark]:
-        """The last mark, with those in one list with it: "the collar and the lead"."""
-        listed = marks[-1:]
-        for mark in marks[-2::-1]:
-            if not _JOINED.fullmatch(self._text, mark.end, listed[-1].start):
-                break
-            listed.append(mark)
-        return listed
+    def _lists(self, marks: list[Mark]) -> list[list[Mark]]:
+        """Groups the marks that stand in one list: "the collar and the lead"."""
+        lists: list[list[Mark]] = []
+        for mark in marks:
+            gap = self._text[lists[-1][-1].end : mark.start] if lists else "?"
+            if _JOINED.fullmatch(gap) and "\n\n" not in gap:
+                lists[-1].append(mark)
+            else:
+                lists.append([mark])
+        return lists
+
+    def _confidence(self, marks: list[Mark]) -> dict[Mark, float]:
+        """Products in one list share a fate. Those named apart often do not, so each needs more confidence."""
+        lists = self._lists(marks)
+        apart = 2 if sum(listed[0].start > len(self._message.subject) for listed in lists) > 1 else 1
+        return {mark: max(each.confidence for each in listed) ** apart for listed in lists for mark in listed}
 
     def _with_count(self, mark: Mark) -> str:
         """The tagger tends to drop the "one of the" before "mugs"."""

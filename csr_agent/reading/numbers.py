@@ -16,7 +16,8 @@ _SUM = re.compile(r"(\d{1,3}(?:[,. ]\d{2,3})*[,. ]\d{3}|\d{1,9})(?:[.,](\d{1,2})
 _NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
 NUMERALS = {word: value for value, word in enumerate(_NUMERALS.split(), 1)}
 _EVERYTHING = (
-    r"everything(?! else| is (?!going|coming)| was )|(?:whole|entire) (?:order|lot|box|parcel|package)|the lot"
+    r"(?<!with )(?<!thanks for )everything(?! else| is (?!going|coming)| was | came| \w+ed\b)"
+    r"|(?:whole|entire) (?:order|lot|box|parcel|package)|the lot"
     r"|all of (?:it|them)|(?:it|them) all|all (?:\w+ )?(?:items|things)"
 )
 _ALL = rf"{_EVERYTHING}|all|both|every|whole|entire|n?either"
@@ -98,6 +99,10 @@ def means_everything(text: str) -> bool:
 
 def means_the_rest(text: str) -> bool:
     return _says(_THE_REST, text)
+
+
+def means_latest(text: str) -> bool:
+    return _says(r"most recent|latest|newest|(?:last|newer|later) (?:order|purchase)", text)
 
 
 def makes_exceptions(text: str) -> bool:

@@ -6,7 +6,7 @@ from datetime import date
 
 from csr_agent.reading.items import Purchase, named, purchases_of, quantity
 from csr_agent.reading.meaning import Meaning
-from csr_agent.reading.numbers import amount_in, ids_in, is_strange, means_all, orders_in
+from csr_agent.reading.numbers import amount_in, ids_in, is_strange, means_all, means_latest, orders_in
 from csr_agent.reading.requests import Gap, Request
 from csr_agent.reading.selection import Selection, Selector
 from csr_agent.reading.variants import Choice, options_of, replacement, values_in
@@ -40,11 +40,15 @@ class OrderBook:
         numbered = self._numbered(wish, kept)
         scope = numbered or self._offered(wish) or [o for o in self.orders if o not in kept] or list(self.orders)
         likely = self._likely(wish.topic, scope)
+        likely = [max(likely, key=lambda order: order.placed)] if means_latest(wish.said) else likely
         selector = Selector(purchases_of(scope), purchases_of(likely), self.meaning, self.on_sale)
         if not numbered and not wish.answers and (background := orders_in(wish.background, likely)):
             selector = Selector(selector.purchases, purchases_of(background), self.meaning, self.on_sale)
         if wish.topic in SENDING_BACK:
-            return self._sending_back(wish, selector)
+            requests = self._sending_back(wish, selector)
+            # Another order that is named, and still on its way, can only be one that they are waiting for.
+            awaited = [order for order in numbered if order not in likely and order.status == "shipped"]
+            return requests + [Request(topic=Topic.TRACKING, order_id=order.id) for order in awaited]
         selection = selector.select(wish)
         about = numbered or _orders_of(selection.purchases)
         if wish.topic in (Topic.TRACKING, Topic.REFUND_STATUS):
@@ -56,7 +60,7 @@ class OrderBook:
 
     def _numbered(self, wish: Wish, kept: list[Order]) -> list[Order]:
         marked = orders_in(" | ".join(wish.orders), self.orders, shortest=1)
-        unmarked = orders_in(" | ".join([wish.around, *(thing.words for thing in wish.things)]), self.orders)
+        unmarked = orders_in(wish.said, self.orders)
         return marked + [order for order in unmarked if order not in marked + kept]
 
     def _offered(self, wish: Wish) -> list[Order]:
@@ -96,12 +100,14 @@ class OrderBook:
         requests = []
         for order in _orders_of(selection.purchases):
             request = Request(topic=wish.topic, order_id=order.id, amount=amount_in(wish.amount))
-            request.tentative = wish.tentative or not (selection.grounded and selection.plain)
+            request.tentative = not (selection.grounded and selection.plain)
             for purchase in (purchase for purchase in selection.purchases if purchase.order is order):
                 phrases = [thing.words for each, thing in selection.chosen if each == purchase]
                 request.items[purchase.line.sku] = quantity(phrases, purchase.line)
                 if purchase in choices:
                     _exchange(request, purchase.line.sku, choices[purchase])
+            # Answering our question will show that they do want it.
+            request.tentative |= wish.tentative and not request.gap
             requests.append(request)
         return requests
 
@@ -149,6 +155,7 @@ def _exchange(request: Request, sku: str, choice: Choice) -> None:
         request.tentative |= not choice.sure
     elif request.gap is None:
         request.choices = [variant.title for variant in choice.variants if variant.has()][:MAX_CHOICES]
+        request.wanted = ", ".join(values[0] for values in options_of(choice.variants).values() if len(values) == 1)
         request.gap = Gap.VARIANT if request.choices else Gap.NO_MATCH
 
 
@@ -176,7 +183,7 @@ def _question(wish: Wish, selection: Selection) -> Request:
 def _whole_orders(wish: Wish, orders: list[Order], numbered: bool, selection: Selection) -> list[Request]:
     """A cancellation or a change of address."""
     request = Request(topic=wish.topic, address=wish.address, tentative=wish.tentative)
-    if len(orders) > 1 and not numbered and not means_all(" ".join([wish.around, *(t.words for t in wish.things)])):
+    if len(orders) > 1 and not numbered and not means_all(wish.said):
         return [request.model_copy(update={"gap": Gap.ORDER, "choices": [o.id for o in orders[:MAX_CHOICES]]})]
     request.gap = Gap.ADDRESS if wish.topic is Topic.ADDRESS_CHANGE and not wish.address else None
     request.tentative |= len(orders) > 1

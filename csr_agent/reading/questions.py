@@ -9,7 +9,7 @@ from email_categorizer.labels import Mark, passage
 MAX_QUESTIONS = 4
 _LEAD_UP = 15  # Words.
 SPELLS_OUT = 10  # Words.
-_SURE = 0.75
+_SURE = 0.55
 _REPLY = re.compile(r"(?:re|fwd?):", re.IGNORECASE)
 # A line break ends a sentence unless the line was only wrapped.
 SENTENCE = re.compile(r"\w(?:[^.!?\n]|\.(?=\w)|\n(?=[a-z]))*[.!?]*")

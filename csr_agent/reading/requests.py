@@ -38,7 +38,7 @@ class Request(BaseModel):
     items: Items = {}
     # The SKU wanted instead of each item, in an exchange.
     replacements: dict[str, str] = {}
-    # The customer's words for the variant wanted, kept while we ask which item they mean.
+    # The customer's words for the variant wanted, as far as it is known, kept while we ask about the rest.
     wanted: str = ""
     amount: Decimal | None = None
     address: str = ""

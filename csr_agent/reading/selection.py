@@ -54,7 +54,8 @@ class Selector:
         things = self._parts(wish.things)
         topical = {p.line.name for thing in things for p in self.purchases if name_score(thing.words, p.line.name)}
         selection = Selection(kept=self._kept(wish, topical))
-        if not topical and means_everything(" | ".join([wish.around, *(thing.words for thing in things)])):
+        if not topical and means_everything(wish.said):
+            selection.plain = not things or any(means_everything(thing.words) for thing in things)
             things = [Thing("everything")]
         # A phrase that names a product goes first, since the rest may only describe it again.
         for thing in sorted(things, key=lambda thing: not any(name_score(thing.words, name) for name in topical)):
@@ -136,10 +137,14 @@ class Selector:
         rivals = [other.line.name for other in free if other.line.name != name]
         if not rivals or not (stray := stray_words(phrase, purchase.line)):
             return False
-        alike = self.meaning.likeness(phrase, list(dict.fromkeys([name, *rivals])))
+        by_name = name_score(phrase, name)
+        alike = self.meaning.likeness(phrase if by_name else " ".join(stray), list(dict.fromkeys([name, *rivals])))
         rival = max(alike.get(other, 0) for other in rivals)
+        lead = alike.get(name, 0) - rival
+        if not by_name:
+            return lead < _CLEAR_LEAD / 2
         half_a_word = any(name_score(word, name) for word in stray)
-        return rival >= _LIKE and alike.get(name, 0) - rival < (_CLEAR_LEAD if half_a_word else -_CLEAR_LEAD)
+        return rival >= _LIKE and lead < (_CLEAR_LEAD if half_a_word else -_CLEAR_LEAD)
 
     def _is_another_product(self, phrase: str, purchase: Purchase) -> bool:
         others = self.on_sale(phrase)[:3]
@@ -162,7 +167,7 @@ class Selector:
             selection.open = fits
 
     def _is_plain(self, selection: Selection, wish: Wish, loose: list[Purchase]) -> bool:
-        kept, said = selection.kept, " | ".join([wish.around, *(thing.words for thing in wish.things)])
+        kept, said = selection.kept, wish.said
         names = {purchase.line.name for purchase in selection.purchases}
         if any(p.line.name not in names for p in loose) or any(purchase in kept for purchase in selection.purchases):
             return False

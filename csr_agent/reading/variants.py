@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.sizes import magnitude, size_words, steps_in, without_stray_sizes
-from csr_agent.reading.words import alike, fold, words
+from csr_agent.reading.words import alike, fold
 from csr_agent.shop.model import Product, Variant
 
 _LIKE_AN_OPTION = 0.55
 _CLEAR_LEAD = 0.12
 _REFUSED = re.compile(r"(?:\bnot?|n't)(?: (?:want|like|the|a|in))* \w+")
+_ANOTHER = re.compile(r"\b(?:different|another|other) (\w+)")
+_PARTS = re.compile(r", | in | and | but ")
 _BESIDE = re.compile(r"(?:\w+ ){0,2}\|+(?: \w+){0,3}")
 
 
@@ -74,8 +76,17 @@ def replacement(
         or changes == marked
         or changes == _changes(owned, options, " ".join(_BESIDE.findall(prose))) | marked
     )
+    changes = changes if sure else marked
+    # With every colour settled, a word that is not understood cannot be the colour wanted.
+    settled = all(option in changes or None not in map(magnitude, values) for option, values in options.items())
+    sure &= all(_is_understood(part, options, settled) for part in _PARTS.split(fold(wanted)))
     if not changes:
-        changes, sure = _paraphrased(owned, options, wanted, around, meaning)
+        changes = _paraphrased(owned, options, wanted, meaning)
+        sure &= not changes
+    # "Another colour" asks for any colour but this one.
+    for word in _ANOTHER.findall(fold(f"{wanted} | {prose}")):
+        for option in (option for option in options.keys() - changes.keys() if alike(word, fold(option))):
+            changes[option] = [value for value in options[option] if value != owned.options.get(option)]
     others = [variant for variant in variants if variant.sku != owned.sku]
     if not changes:
         return Choice(others)
@@ -99,17 +110,27 @@ def _changes(owned: Variant, options: dict[str, list[str]], text: str) -> dict[s
     return changes
 
 
-def _paraphrased(
-    owned: Variant, options: dict[str, list[str]], wanted: str, around: str, meaning: Meaning
-) -> tuple[dict[str, list[str]], bool]:
-    """Reads "the grey" as charcoal, and "another colour" as every other colour."""
-    others = {option: [v for v in values if v != owned.options.get(option)] for option, values in options.items()}
-    option_of = {value: option for option, values in others.items() for value in values if magnitude(value) is None}
-    closest = meaning.closest(wanted, list(option_of), _LIKE_AN_OPTION) if wanted else None
-    typed = words(wanted or around)
-    asked = [option for option in options if others[option] and any(alike(word, fold(option)) for word in typed)]
-    if closest and closest[1] >= _CLEAR_LEAD and not asked:
-        return {option_of[closest[0]]: [closest[0]]}, False
-    if len(asked) == 1 and len(others[asked[0]]) > 1:
-        return {asked[0]: others[asked[0]]}, False
-    return {}, False
+def _is_understood(wanted: str, options: dict[str, list[str]], settled: bool) -> bool:
+    """False for "purple" or "size 12" when there is no such thing, so that the rest of the wish is not half met."""
+    values = [value for values in options.values() for value in values]
+    typed, known = size_words(wanted), {word for value in values for word in size_words(value)}
+    if steps_in(wanted):
+        return True
+    if any(magnitude(word) is not None and word not in known for word in typed):
+        return False
+    empty = "same" in typed or all(len(word) < 4 for word in typed)
+    return settled or empty or bool(values_in(wanted, values) or set(typed) & known)
+
+
+def _paraphrased(owned: Variant, options: dict[str, list[str]], wanted: str, meaning: Meaning) -> dict[str, list[str]]:
+    """Reads "the grey" as charcoal."""
+    option_of = {
+        value: option
+        for option, values in options.items()
+        for value in values
+        if magnitude(value) is None and value != owned.options.get(option)
+    }
+    closest = (
+        meaning.closest(wanted, list(option_of), _LIKE_AN_OPTION) if wanted and not _ANOTHER.search(wanted) else None
+    )
+    return {option_of[closest[0]]: [closest[0]]} if closest and closest[1] >= _CLEAR_LEAD else {}

@@ -43,3 +43,7 @@ class Wish:
     answers: Request | None = None
     # The customer may not want it at all.
     tentative: bool = False
+
+    @property
+    def said(self) -> str:
+        return " | ".join([self.around, *(thing.words for thing in self.things)])

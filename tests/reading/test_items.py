@@ -35,6 +35,8 @@ def test_items_and_quantities_come_from_the_customers_words(text, items):
     "text",
     [
         "The [back 0.6|mugs] are good, the [back|torch] is not",
+        "Please don't process the return of the [back|torch]",
+        "I might send the [back|torch] back",
         "Return the [back|torch]. Oh, the skillet as well",
         "Return everything except the [keep|flashlight]",
         "Return everything except the flashlight",
@@ -111,6 +113,14 @@ def test_no_variant_is_guessed(text):
     assert read("exchange", text, order("#1", ANORAK))[0].replacements == {}
 
 
+@pytest.mark.parametrize(
+    "text", ["Swap for [want|purple] in [want|a 34]", "Swap for [want|grey in 40]", "[want|A 34] in another colour"]
+)
+def test_half_of_a_wish_is_never_met_alone(text):
+    [request] = read("exchange", text, order("#1", TROUSERS))
+    assert request.tentative or request.gap
+
+
 def test_the_variant_wanted_is_remembered_while_we_ask_which_item():
     orders = order("#2", ANORAK), order("#1", "Storm Anorak/L/navy")
     asked = read("exchange", "Swap an [back|anorak] for [want|a small]", *orders)
@@ -123,6 +133,12 @@ def test_a_bare_option_answers_which_variant():
     asked = read("exchange", "The [back|anorak] doesn't fit", bought)
     assert asked[0].gap is Gap.VARIANT
     assert read("", "medium thanks", bought, asked=asked)[0].replacements == {ANORAK: "Storm Anorak/M/red"}
+
+
+def test_an_answer_adds_to_the_options_already_given():
+    bought = order("#1", TROUSERS)
+    asked = read("exchange", "[want|A 34] in another colour", bought)
+    assert read("", "grey", bought, asked=asked)[0].replacements == {TROUSERS: "Ridge Trousers/34/stone grey"}
 
 
 def test_a_return_and_an_exchange_each_get_their_own_item():
