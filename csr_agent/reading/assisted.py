@@ -77,7 +77,7 @@ class AssistedReader(Reader):
 
     def _in_another_language(self, reading: Reading, heard: Hearsay, today: date) -> Reading:
         labels, grounding = reading.labels, self.grounding
-        if not heard.faithful or heard.language in (None, "en"):
+        if not heard.faithful or heard.language == "en":
             return reading.model_copy(update={"labels": _flagged(labels, heard, [])})
         # The local reader is not trusted alone here, but may bear the model out.
         guessed = grounding.requests(wishes_in(heard.message), heard.orders, today, rank=False)

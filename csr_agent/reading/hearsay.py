@@ -26,7 +26,7 @@ class Hearsay:
         concerned = opinion.concern != "none"
         self.flag = Flag(opinion.concern) if concerned and self._wrote(opinion.concern_quote) else None
         # A model that invented one thing is not believed against the local reader about another.
-        self.faithful = len(asks) == len(opinion.requests) and concerned == bool(self.flag)
+        self.faithful = bool(self.language) and len(asks) == len(opinion.requests) and concerned == bool(self.flag)
 
     @property
     def language(self) -> str | None:

@@ -78,6 +78,34 @@ def test_a_change_that_the_readers_dispute_waits_for_a_person(open_shop, openai)
     assert changes(send(open_shop(), *message), "pending") == [("create_return", "ORD-1023", ["SWT-GRE-M"])]
 
 
+def test_a_change_that_only_the_model_found_is_proposed_and_not_made(shop, openai):
+    overrule(shop, topics=[], marks=[], scores={"return": 0.12})
+    openai.script("Opinion", opinion(ask("return", "return the green sweater", GREEN_SWEATER)))
+    assert changes(send(shop, *RETURN), "pending") == [("create_return", "ORD-1003", ["SWT-GRE-M"])]
+
+
+def test_settling_a_doubtful_category_gets_the_mail_answered_but_completes_no_change(shop):
+    overrule(shop, category="spam", doubtful=True, ignorable=False)
+    result = send(shop, *RETURN)
+    assert (result["category"], result["outcome"]) == ("help with return", "awaiting_approval")
+
+
+@pytest.mark.parametrize(
+    ("address", "proposed"), [("calle mayor 15 madrid", ["Calle Mayor 15, Madrid"]), ("Calle Sol 2, Madrid", [])]
+)
+def test_an_address_is_taken_from_the_email_itself(address, proposed, abroad, openai):
+    openai.script(
+        "Opinion", opinion(ask("address_change", "envíenlo a", order="ORD-1005", address=address), language="es")
+    )
+    result = send(abroad, "elsa@mail.example", "Dirección", "Me he mudado, envíenlo a:\nCalle Mayor 15\nMadrid")
+    assert [action["address"] for action in result["actions"]] == proposed
+
+
+def test_a_sum_that_the_customer_never_wrote_is_not_proposed(abroad, openai):
+    openai.script("Opinion", opinion(ask("refund", "Reembolsen", order="ORD-1004", amount="30"), language="es"))
+    assert send(abroad, REFUND[0], "Tazas", "Reembolsen 16 dólares, por favor.")["actions"] == []
+
+
 def test_mail_in_another_language_is_answered_in_it(abroad, openai):
     openai.script("Opinion", opinion(ask("tracking", "dónde está mi pedido", order="ORD-1002"), language="es"))
     result = send(abroad, *DONDE)
