@@ -11,7 +11,7 @@ from flask import Blueprint, Flask, abort, g, redirect, render_template, request
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from jinja2 import StrictUndefined
 from werkzeug import Response
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, SecurityError
 
 from auto_csr.console import display
 from auto_csr.console.backend import Backend
@@ -54,6 +54,8 @@ def create_app(wire: Callable[[], Backend], sign_in: SignIn) -> Flask:
             return sign_in.challenge()
         if request.endpoint not in OPEN or request.endpoint == "auth.callback":
             g.backend, g.staff = wired(time.time() // REWIRE_SECONDS), person
+        if request.endpoint not in OPEN and g.staff.tier not in g.backend.config.policy.tiers:
+            abort(403, "The policy no longer has your tier.")
         return None
 
     @app.after_request
@@ -99,6 +101,9 @@ def _headers(sign_in: SignIn) -> dict[str, str]:
 
 
 def _error_page(error: Exception) -> tuple[str, int]:
+    if isinstance(request.routing_exception, SecurityError):
+        # No page can be built for a host that is not ours.
+        return "The console does not answer under this name.", 400
     if isinstance(error, CSRFError):
         status, message = 400, "That form is from an earlier sign-in, so nothing was done. Open the page again."
     elif isinstance(error, HTTPException):

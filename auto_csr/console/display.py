@@ -1,5 +1,6 @@
 """How records read on a page, in the shop's own locale and time zone."""
 
+from collections import Counter
 from collections.abc import Callable
 from datetime import date, datetime
 from decimal import Decimal
@@ -11,6 +12,9 @@ from flask import request
 from auto_csr.console.backend import backend
 from csr_agent.authority.rules import Denied
 from csr_agent.cases.desk import OutOfDate
+from csr_agent.cases.turn import Action
+from csr_agent.planning.wording import items_of
+from csr_agent.shop.model import Order
 from csr_core.errors import BadInput, CsrError, NotFound
 from csr_core.money import format_money
 
@@ -38,6 +42,14 @@ def url_with(**changes: str | int | None) -> str:
 
 def label(name: str) -> str:
     return LABELS.get(name) or name.replace("_", " ").capitalize()
+
+
+def concerns(action: Action, orders: list[Order]) -> str:
+    """The address or the items that a proposed action is about."""
+    if told := [action.wording[name] for name in ("address", "items", "new_items") if action.wording.get(name)]:
+        return " for ".join(told)
+    skus = Counter(action.arguments.get("skus", []))
+    return next((items_of(order, skus) for order in orders if skus and order.id == action.arguments["order_id"]), "")
 
 
 def money(amount: Decimal | str, currency: str | None = None) -> str:
@@ -70,4 +82,6 @@ def _locale() -> str:
     return backend().config.settings.locale
 
 
-FILTERS: dict[str, Callable[..., object]] = {f.__name__: f for f in (label, money, day, moment, relative, past)}
+FILTERS: dict[str, Callable[..., object]] = {
+    f.__name__: f for f in (label, concerns, money, day, moment, relative, past)
+}

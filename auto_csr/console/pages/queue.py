@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from auto_csr.console.backend import backend
+from auto_csr.console.backend import backend, staff
 from auto_csr.console.paging import MOST_READ, page_of
 from csr_agent.authority.operations import Parcel
 from csr_agent.cases.case import Case, State
@@ -51,11 +51,16 @@ def show() -> str | Response:
 
 @routes.get("/next")
 def next_case() -> Response:
-    """The listing may lag, so the case just decided is named and skipped."""
-    done = request.args.get("done")
-    page = page_of(waiting_cases(backend().store), Index.STATE, lambda case: case.id != done)
-    ready = next((case for case in page.records if case.hold or not case.queue), None)
-    return redirect(url_for("case.show", case_id=ready.id) if ready else url_for("queue.show"))
+    """The most urgent case that does not need a higher tier. The listing may lag, so the last one is named."""
+    tiers = list(backend().config.policy.tiers)
+    higher = tiers[tiers.index(staff().tier) + 1 :]
+
+    def ready(case: Case) -> bool:
+        needs_higher = case.proposal and any(action.needs_tier in higher for action in case.proposal.actions)
+        return case.id != request.args.get("done") and not needs_higher and bool(case.hold or not case.queue)
+
+    found = page_of(waiting_cases(backend().store), Index.STATE, ready).records
+    return redirect(url_for("case.show", case_id=found[0].id) if found else url_for("queue.show"))
 
 
 def _case_named(search: str) -> str | None:

@@ -6,6 +6,10 @@ for (const note of all("[data-refresh]")) setTimeout(() => location.replace(note
 
 for (const select of all("[data-instant] select")) select.addEventListener("change", () => select.form.requestSubmit());
 
+for (const button of all("[data-confirm]")) {
+  button.addEventListener("click", (event) => confirm(button.dataset.confirm) || event.preventDefault());
+}
+
 // A second tap would only be refused, and its refusal would hide the first one's result.
 for (const form of all("form[method=post]")) {
   form.addEventListener("submit", (event) => {
