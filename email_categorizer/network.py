@@ -58,7 +58,7 @@ class Pass:
         self, weights: Weights, states: Floats, messages: Spans, clauses: Spans, dropout: Floats | float = 1.0
     ) -> None:
         def layer(name: str, rows: Floats) -> Floats:
-            return rows @ weights[name] + weights[f"{name}_bias"]
+            return np.asarray(rows @ weights[name] + weights[f"{name}_bias"])
 
         self.words = np.maximum(layer("words", states), 0) * dropout
         # Each token also sees its neighbours, and the gist of its clause and of the whole message.

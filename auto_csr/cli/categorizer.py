@@ -23,14 +23,14 @@ HeadsFile = Annotated[Path | None, typer.Option(help="By default the shop's own 
 @app.command()
 def serve(port: Annotated[int, typer.Option(min=1, max=65535)] = 8080, heads: HeadsFile = None) -> None:
     """Answer SageMaker's /ping and /invocations on loopback."""
-    import waitress
+    from waitress.server import create_server
 
     from email_categorizer.prepare import local_handler
     from email_categorizer.server import create_app
 
     handler = local_handler(heads or _trained_heads())
     try:
-        server = waitress.create_server(create_app(handler), host="127.0.0.1", port=port)
+        server = create_server(create_app(handler), host="127.0.0.1", port=port)
     except OSError as error:
         raise BadInput(f"Cannot listen on port {port}: {error.strerror}") from error
     typer.echo(f"Serving http://127.0.0.1:{port}/invocations", err=True)
