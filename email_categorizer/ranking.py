@@ -19,9 +19,10 @@ MAX_TOKENS = 160
 HITS = 6
 # The cross-encoder is slow, so it reads only the first few, and only if their cosine is near the best.
 READ = 3
-WORTH_READING = 0.15
-# Nor does it read a lone candidate with this cosine.
+WORTH_READING = 0.12
+# Nor does it read a lone candidate above the first of these cosines, or any below the second.
 PLAIN = 0.55
+HOPELESS = 0.33
 # Its logit runs from about -11 to 10, and is added to the cosine.
 IRRELEVANT = -11
 RELEVANCE_WEIGHT = 0.02
@@ -48,7 +49,7 @@ class Ranker:
         for place in np.argsort(-scores).tolist():
             best.setdefault(groups[place], place)
         places = list(best.values())[:HITS]
-        close = [place for place in places[:READ] if scores[place] > scores[places[0]] - WORTH_READING]
+        close = [place for place in places[:READ] if scores[place] > max(scores[places[0]] - WORTH_READING, HOPELESS)]
         if search.context is not None and (len(close) > 1 or scores[places[0]] < PLAIN):
             for place in places:
                 relevance = self._relevance(search.query, texts[place]) if place in close else IRRELEVANT

@@ -19,8 +19,9 @@ from email_categorizer.client import Categorizer
 
 MAX_PRODUCTS = 3
 MAX_VARIANTS = 12
-# Of all passages together, beyond each question's best, so that a whole reply stays under 400 words.
-MAX_QUOTED_WORDS = 200
+# Of all passages together, so that a whole reply stays under 400 words. Runners-up get less room than the best.
+MAX_QUOTED_WORDS = 280
+_ROOM_FOR_RUNNERS_UP = 200
 _REFUND_TIMING = Question("How many days does a refund take to show in my account?")
 
 
@@ -116,8 +117,11 @@ def _trimmed(requests: list[Request]) -> list[Request]:
     kept: set[Passage] = set()
     for rank in range(MAX_PASSAGES):
         for passage in (passage for request in requests for passage in request.passages[rank : rank + 1]):
-            if rank == 0 or sum(len(each.text.split()) for each in kept | {passage}) <= MAX_QUOTED_WORDS:
+            length = sum(len(each.text.split()) for each in kept | {passage})
+            if length <= (_ROOM_FOR_RUNNERS_UP if rank else MAX_QUOTED_WORDS):
                 kept.add(passage)
     for request in requests:
         request.passages = [passage for passage in request.passages if passage in kept]
+        if request.topic in QUESTIONS and not request.passages:
+            request.gap = Gap.NO_MATCH
     return requests

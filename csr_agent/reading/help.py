@@ -51,8 +51,8 @@ class HelpPages:
         candidates = []
         for fact in facts:
             group = groups.setdefault(fact.passage, len(groups))
-            if any(_names(fact.text, name) for name in question.products):
-                candidates.append(Candidate(_masked(fact.text, names), group, _NAMES_THE_PRODUCT * question.about_them))
+            if question.about_them and any(_names(fact.text, name) for name in question.products):
+                candidates.append(Candidate(_masked(fact.text, names), group, _NAMES_THE_PRODUCT))
             else:
                 candidates.append(Candidate(fact.text, group))
         hits = meaning.search(_masked(question.text, names), candidates, context.strip())

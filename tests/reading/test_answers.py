@@ -11,7 +11,7 @@ from csr_core.vocabulary import Topic
 from email_categorizer.client import Categorizer
 from email_categorizer.labels import Role
 from email_categorizer.prepare import local_handler
-from tests.reading.bench import PAGES, TODAY, Catalogue, message, order, read, reader
+from tests.reading.bench import PAGES, TODAY, Catalogue, categorizer, message, order, read, reader
 
 ANORAK = "Storm Anorak/L/red"
 
@@ -43,6 +43,14 @@ def test_one_products_row_never_answers_for_another():
     assert request.gap is Gap.NO_MATCH
 
 
+def test_answers_too_long_for_one_reply_leave_the_last_to_a_person():
+    subjects = ["gift wrapping", "student discounts", "express delivery", "price matching"]
+    pages = {f"{s}.md": f"# {s}\n\nWe offer {s}. " + "Terms apply here. " * 30 for s in subjects}
+    text = " ".join(f"[ask|Do you offer {subject}]?" for subject in subjects)
+    requests = Reader(Catalogue(), pages, categorizer()).read(message("policy_question", text), [], TODAY).requests
+    assert [request.gap for request in requests] == [None, None, Gap.NO_MATCH, Gap.NO_MATCH]
+
+
 def test_refund_status_comes_with_the_page_on_timing():
     refunded = order("#1", ANORAK, refunds=[Refund(id="R1", amount=20, date=date(2027, 3, 18))])
     [request] = read("refund_status", "Have you paid me?", order("#2", "Head Torch"), refunded)
@@ -57,7 +65,7 @@ def test_stock_is_narrowed_to_the_options_named():
 
 
 def test_a_product_is_found_among_thousands():
-    large = Reader(Catalogue(f"Model {n} Tent" for n in range(3000)), {}, Categorizer.in_process())
+    large = Reader(Catalogue(f"Model {n} Tent" for n in range(3000)), {}, categorizer())
     [request] = large.read(message("stock", "Got the [item|model 2041 tent]?"), [], TODAY).requests
     assert [product.name for product in request.products] == ["Model 2041 Tent"]
 
