@@ -9,10 +9,11 @@ from csr_agent.authority.audit import read_audit
 from csr_agent.cases.case import Case, State
 from csr_agent.cases.files import latest_cases
 from csr_agent.cases.report import build_report
+from csr_agent.config.controls import Mode
 from csr_agent.store.records import Store
 from csr_agent.store.sqlite import SqliteTable
 from csr_agent.store.table import Index
-from tests.standins.world import BIG_REFUND, COMPLAINT, REFUND, RETURN, TRACKING
+from tests.standins.world import BIG_REFUND, COMPLAINT, QUESTION, REFUND, RETURN, TRACKING
 
 SUBJECTS = ".subject strong"
 
@@ -145,6 +146,7 @@ def test_the_audit_log_names_who_was_denied(open_case):
     screen.press("Approve")
     [entry] = screen.visitor.open("/audit?verdict=denied&who=kim").texts(".audit-row")
     assert "case_approve by kim (elevated)" in entry
+    assert entry in screen.follow("in the audit log").texts(".audit-row")
 
 
 def test_try_it_shows_the_reply_and_changes_nothing(world, staff):
@@ -154,6 +156,23 @@ def test_try_it_shows_the_reply_and_changes_nothing(world, staff):
     assert [*latest_cases(world.store), *read_audit(world.store), *world.blobs.list("outbox/")] == []
     for wrong in ({"body": "Hello"}, {"from": RETURN[0]}, {"from": RETURN[0], "body": "x" * 20_001}):
         assert form.press("See what", **wrong).status == 400
+
+
+def test_every_kind_of_case_can_be_shown(world, staff):
+    answered, sam = world.receive(*TRACKING), staff()
+    world.gmail.staff_reply(world.gmail.thread_of(answered.id), "I will take this one.")
+    world.receive("news@list.example", "Offers", "Buy now", headers={"List-Id": "<offers.list.example>"})
+    world.receive("", "", "")
+    world.call("admin", "send_customer_email", customer_id="CUST-001", subject="Hello", body="From the shop.")
+    world.receive("elsa@mail.example", "Address", "Please ship ORD-1005 to 4 Elm Road, Springfield, IL 62704 instead.")
+    for mode in ("draft", "shadow"):
+        world.agent.desk.set_mode(Mode(mode), [])
+        world.receive(*RETURN)
+        world.receive(*QUESTION)
+    screens = [sam.open(row["href"]) for row in sam.open("/?view=all").html.select(".case-row")]
+    assert [screen.status for screen in screens] == [200] * 9
+    told = ("I will take this one.", "Machine mail", "No address", "From the shop.", "4 Elm Road", "Gmail draft")
+    assert [words for words in told if not any(words in screen.text for screen in screens)] == []
 
 
 def test_a_wrong_address_gets_a_page_that_says_so(staff):
