@@ -64,7 +64,7 @@ soak: .venv/.installed-dev .cache/ministack/.installed
 rehearse: .venv/.installed-dev .cache/ministack/.installed .cache/image/.installed
 	rm -rf .cache/wheel
 	$(BIN)/python -m pip install --quiet --no-deps --target .cache/wheel .
-	$(BIN)/pytest -x -v tests/deploy/rehearsal.py
+	$(BIN)/pytest -x -v --tb=short --basetemp .cache/rehearsal tests/deploy/rehearsal.py
 
 lint-infra: .venv/.installed-dev .cache/linters/.installed
 	$(BIN)/cfn-lint infra/*.yaml
@@ -93,3 +93,17 @@ lint-infra: .venv/.installed-dev .cache/linters/.installed
 .cache/python3.12/bin/python .cache/python3.13/bin/python: .cache/python%/bin/python:
 	python$* -m venv .cache/python$* 2>/dev/null || \
 		micromamba create -q -y -p $(CURDIR)/.cache/python$* -c conda-forge python=$*
+
+.PHONY: test-install bench
+
+# Runs the demo outside the checkout, from a wheel and from the last commit.
+test-install: .venv/.installed-dev
+	$(BIN)/pytest -q -m slow tests/commands
+
+BASELINE_PYTHON ?= .cache/baseline/bin/python
+bench: .venv/.installed-dev $(BASELINE_PYTHON)
+	$(BIN)/python -m benchmarks --baseline-python $(BASELINE_PYTHON)
+
+.cache/baseline/bin/python:
+	$(PYTHON) -m venv .cache/baseline
+	$@ -m pip install --quiet ".[baseline]" || { rm -r .cache/baseline; exit 1; }

@@ -165,7 +165,7 @@ Resources:
           CONSOLE_SECRET: !Sub ${SecretPrefix}console/session
           AGENT_FUNCTION: !Sub auto-csr-${Stage}-agent
           LOG_LEVEL: !Ref LogLevel
-          OIDC_ISSUER: !If [Cognito, !GetAtt Staff.ProviderURL, !Ref OidcIssuer]
+          OIDC_ISSUER: !If [Cognito, !Sub "https://cognito-idp.${AWS::Region}.${AWS::URLSuffix}/${Staff}", !Ref OidcIssuer]
           OIDC_CLIENT_ID: !If [Cognito, !Ref Client, !Ref OidcClientId]
           OIDC_GROUPS_CLAIM: !Ref OidcGroupsClaim
           OIDC_LOGOUT_URL: !If

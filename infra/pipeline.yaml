@@ -15,7 +15,6 @@ Parameters:
   AgentKey: {Type: String}
   ConsoleUrl: {Type: String, Default: ""}
   PollInterval: {Type: Number, Default: 1, MinValue: 1, MaxValue: 10, Description: Minutes between polls.}
-  AgentConcurrency: {Type: Number, Default: 2, MinValue: 2, MaxValue: 20}
   AlarmEmail: {Type: String, Default: "", AllowedPattern: '^$|[^@\s]+@[^@\s]+'}
   OpenAiModel: {Type: String, Default: ""}
   OpenAiBaseUrl: {Type: String, Default: ""}
@@ -165,6 +164,7 @@ Resources:
                 Action: s3:DeleteObject
                 Resource:
                   - !Sub arn:${AWS::Partition}:s3:::${MailBucket}/corrections/*
+                  - !Sub arn:${AWS::Partition}:s3:::${MailBucket}/downloads/*
                   - !Sub arn:${AWS::Partition}:s3:::${MailBucket}/emails/*
                   - !Sub arn:${AWS::Partition}:s3:::${MailBucket}/mime/*
                   - !Sub arn:${AWS::Partition}:s3:::${MailBucket}/outbox/*
@@ -217,8 +217,8 @@ Resources:
       EventSourceArn: !Sub arn:${AWS::Partition}:sqs:${AWS::Region}:${AWS::AccountId}:${QueueName}
       BatchSize: 10
       FunctionResponseTypes: [ReportBatchItemFailures]
-      # Not reserved concurrency, which an account with a low quota refuses.
-      ScalingConfig: {MaximumConcurrency: !Ref AgentConcurrency}
+      # More would only meet Gmail's quota. Not reserved concurrency, which an account with a low quota refuses.
+      ScalingConfig: {MaximumConcurrency: 3}
 
   SweepSchedule:
     Type: AWS::Events::Rule

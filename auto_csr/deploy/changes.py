@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-import yaml
+from ruamel.yaml import YAML
 
 from auto_csr.deploy.stacks import INFRA, Description, Stage, explained
 from csr_core.aws import client
@@ -16,6 +16,7 @@ Report = Callable[[str], None]
 
 POLL_SECONDS = 1.5
 NO_CHANGE = ("didn't contain changes", "No updates are to be performed")
+WORKING = ("CREATE_COMPLETE", "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE")
 # A stack in one of these states has never worked, and cannot be updated.
 STILLBORN = ("ROLLBACK_COMPLETE", "ROLLBACK_FAILED", "CREATE_FAILED")
 NEW = (None, "REVIEW_IN_PROGRESS")
@@ -27,7 +28,7 @@ def template(part: str) -> str:
 
 def parameter_names(part: str) -> set[str]:
     # The base loader builds only text, lists and mappings, so it reads past CloudFormation's tags.
-    return set(yaml.load(template(part), yaml.BaseLoader)["Parameters"])
+    return set(YAML(typ="base").load(template(part))["Parameters"])
 
 
 @dataclass
@@ -47,7 +48,11 @@ class Stack:
     def deploy(self, values: Mapping[str, str], *, preview: bool = False) -> None:
         """A parameter that is not among the values keeps the value that it has."""
         with explained(f"deploy {self.name}"):
-            wanted = self.stage.parameters(self.part) | dict(values)
+            deployed, names = self.stage.parameters(self.part), parameter_names(self.part)
+            wanted = {name: value for name, value in {**deployed, **values}.items() if name in names}
+            if wanted == deployed and self._has_this_template():
+                self.report(f"{self.name}: no change")
+                return
             if _busy(self.status):
                 self.report(f"{self.name}: waiting for an earlier change to end")
                 self._follow(self._seen())
@@ -56,7 +61,7 @@ class Stack:
                     self.report(f"{self.name}: failed before, and would be made afresh")
                     return
                 self.delete()
-            change_set = self._propose({name: wanted[name] for name in parameter_names(self.part) & wanted.keys()})
+            change_set = self._propose(wanted)
             if self._show(change_set) and not preview:
                 seen = self._seen()
                 client("cloudformation").execute_change_set(**change_set)
@@ -71,6 +76,10 @@ class Stack:
                 seen = self._seen()
                 client("cloudformation").delete_stack(StackName=self.name)
                 self._follow(seen, goals=(None, "DELETE_COMPLETE"))
+
+    def _has_this_template(self) -> bool:
+        cloudformation, wanted = client("cloudformation"), template(self.part)
+        return self.status in WORKING and cloudformation.get_template(StackName=self.name)["TemplateBody"] == wanted
 
     def _propose(self, parameters: Mapping[str, str]) -> dict[str, str]:
         change_set = {"StackName": self.name, "ChangeSetName": f"deploy-{uuid.uuid4().hex}"}

@@ -41,6 +41,9 @@ class Deploy:
 
     def run(self) -> None:
         """Whatever can be refused on this machine is checked before anything on AWS changes."""
+        for name in package.FILE_NAMES.values():
+            if self.artifacts and not (self.artifacts / name).is_file():
+                raise BadInput(f"{self.artifacts} has no {name}: run `auto-csr package --out {self.artifacts}`")
         with explained("find the AWS account"):
             region = client("cloudformation").meta.region_name
             account = client("sts").get_caller_identity()["Account"]
@@ -51,9 +54,10 @@ class Deploy:
         choices |= {**self.choices, "Image": image_for(region)}
         rollout = Rollout(self.stage, choices, self.report, preview=self.preview)
         with TemporaryDirectory() as scratch:
-            folder = self._artifacts(Path(scratch))
+            if self.artifacts is None:
+                build_artifacts(self.local, Path(scratch), self.report)
             rollout.deploy("data")
-            rollout.upload(folder)
+            rollout.upload(self.artifacts or Path(scratch))
         if self.stage.outputs("data"):
             self._fill(bundle, openai.api_key)
         for part in PARTS[1:]:
@@ -74,15 +78,6 @@ class Deploy:
             create_home(home, None, self.local.clock().date())
             self.report(f"Created a home with the sample shop in {home}")
         return contents.checked_bundle(home)
-
-    def _artifacts(self, scratch: Path) -> Path:
-        if self.artifacts is None:
-            build_artifacts(self.local, scratch, self.report)
-            return scratch
-        for name in package.FILE_NAMES.values():
-            if not (self.artifacts / name).is_file():
-                raise BadInput(f"{self.artifacts} has no {name}: run `auto-csr package --out {self.artifacts}`")
-        return self.artifacts
 
     def _fill(self, bundle: Bundle, openai_key: str | None) -> None:
         deployment = self.stage.deployment

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import requests
 
+from auto_csr.deploy.changes import WORKING
 from auto_csr.deploy.running import depth, ringing_alarms
 from auto_csr.deploy.stacks import PARTS, Stage, explained
 from auto_csr.deploy.staff import Roster
@@ -60,7 +61,7 @@ class Doctor:
     def stacks(self) -> str:
         for part in PARTS:
             status = (self.stage.describe(part) or {}).get("StackStatus", "missing")
-            if status not in ("CREATE_COMPLETE", "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE"):
+            if status not in WORKING:
                 raise CsrError(f"{self.stage.named(part)} is {status}: run {self.stage.command('deploy')}")
         return ", ".join(PARTS)
 
@@ -84,7 +85,7 @@ class Doctor:
             raise Advice("No key, so replies come from the templates: set OPENAI_API_KEY and deploy again")
         deployed = self.stage.parameters("pipeline")
         # Given, even if empty, these overrule this machine's own.
-        settings = OpenAiSettings(model=deployed["OpenAiModel"], base_url=deployed["OpenAiBaseUrl"])  # type: ignore[arg-type]
+        settings = OpenAiSettings(model=deployed["OpenAiModel"], base_url=deployed["OpenAiBaseUrl"])
         Model(settings, key).complete([{"role": "user", "content": "Say OK."}])
         return f"{settings.model} answers"
 

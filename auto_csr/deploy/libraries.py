@@ -18,6 +18,13 @@ UNUSED = re.compile(
     | boto3/(?:data|examples)/.*
     | googleapiclient/discovery_cache/documents/(?!gmail\.v1\.json).*
     | babel/locale-data/(?!(?:{LOCALES})\.dat).*\.dat
+    | openai/(?:resources/(?!chat/)|types/(?!(?:chat|graders|responses|shared|shared_params)/))[^/]+/.*
+    | aws_lambda_powertools/(?:event_handler|utilities/(?!typing/|jmespath_utils/)[^/]+)/.*
+    | (?:cffi|pycparser|proto|pyasn1|pyasn1_modules|google/(?:_upb|api|protobuf))/.*
+    | lxml/(?:objectify|html/_?diff|isoschematron/).*
+    # reportlab insists on Pillow, but a label holds no image and no embedded font.
+    | PIL/_(?:avif|webp|imaging(?:cms|ft|tk))\..* | pillow\.libs/lib(?:avif|brotli|freetype|harfbuzz|lcms|webp).*
+    | reportlab/fonts/.*
     | onnxruntime/(?:quantization|tools|transformers)/.*
     | .*\.(?:pyi|pyx|pxd|pxi|c|h)
     # These depend on the host that installed them. authres has no wheel, so its metadata is made there.

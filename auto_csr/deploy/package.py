@@ -49,19 +49,30 @@ def _build_zip(name: str, target: Path) -> None:
     def zip_libraries(folder: Path) -> None:
         with TemporaryDirectory() as scratch:
             libraries.install(name, LAMBDA_PYTHON, Path(scratch))
+            _compile(Path(scratch), keep_sources=False)
             _add_to_zip(Path(scratch), folder / "libraries.zip")
 
     shutil.copyfile(cached(_cache_name(name), zip_libraries) / "libraries.zip", target)
     with TemporaryDirectory() as scratch:
         _copy_sources(FUNCTIONS[name], Path(scratch))
+        _compile(Path(scratch), keep_sources=True)
         _add_to_zip(Path(scratch), target)
 
 
+def _compile(folder: Path, *, keep_sources: bool) -> None:
+    python = compiler()
+    if python is None:
+        return
+    command = [python, "-I", "-W", "ignore", "-m", "compileall", "-qq", "--invalidation-mode", "unchecked-hash"]
+    command += ["-s", str(folder), "-p", "/var/task", *([] if keep_sources else ["-b"]), str(folder)]
+    if subprocess.run(command).returncode:
+        raise CsrError(f"Python {LAMBDA_PYTHON} cannot compile the code: run `python -m compileall` to see why")
+    if not keep_sources:
+        for source in list(folder.rglob("*.py")):
+            source.unlink()
+
+
 def _add_to_zip(folder: Path, target: Path) -> None:
-    if python := compiler():
-        options = ["-qq", "--invalidation-mode", "unchecked-hash", "-s", str(folder), "-p", "/var/task"]
-        if subprocess.run([python, "-I", "-W", "ignore", "-m", "compileall", *options, str(folder)]).returncode:
-            raise CsrError(f"Python {LAMBDA_PYTHON} cannot compile the code: run `python -m compileall` to see why")
     with zipfile.ZipFile(target, "a") as archive:
         for path, inner in files_in(folder):
             # A bare entry has a fixed date.
@@ -101,5 +112,5 @@ def _copy_sources(patterns: Sequence[str], folder: Path) -> None:
 
 
 def _cache_name(name: str) -> str:
-    recipe = libraries.pins(name).read_bytes() + Path(libraries.__file__).read_bytes()
+    recipe = b"".join(path.read_bytes() for path in (libraries.pins(name), Path(libraries.__file__), Path(__file__)))
     return f"{name}-libraries-{hashlib.sha256(recipe).hexdigest()[:12]}{'-compiled' if compiler() else ''}"

@@ -15,7 +15,7 @@ from csr_core.secrets import GMAIL_CLIENT, GMAIL_TOKEN, OPENAI_KEY, SHOPIFY, WEB
 
 # The parameters that are the operator's to choose. The others join the stacks together.
 CHOICES = (
-    "AgentConcurrency", "AlarmEmail", "EndpointMemory", "InstanceType", "LogLevel", "LogRetentionDays",
+    "AlarmEmail", "EndpointMemory", "InstanceType", "LogLevel", "LogRetentionDays",
     "OidcClientId", "OidcGroupsClaim", "OidcIssuer", "OidcLogoutUrl", "OpenAiBaseUrl", "OpenAiModel", "PollInterval",
 )  # fmt: skip
 

@@ -29,19 +29,20 @@ class Roster:
         Bundle.pushed(self.stage.deployment.blobs).parse().policy.tier(tier)
         cognito, user = self.cognito, self.pool | {"Username": address}
         known = next((member for member in self.members() if member.address == address), None)
+        resend = known == Member(address, tier, signed_in=False)
         with explained(f"add {address}"):
             with suppress(cognito.exceptions.GroupExistsException):
                 cognito.create_group(**self.pool, GroupName=tier)
             if known is None:
                 details = [{"Name": "email", "Value": address}, {"Name": "email_verified", "Value": "true"}]
                 cognito.admin_create_user(**user, UserAttributes=details, DesiredDeliveryMediums=["EMAIL"])
-            elif not known.signed_in:
+            elif resend:
                 # The first temporary password may have expired.
                 cognito.admin_create_user(**user, MessageAction="RESEND", DesiredDeliveryMediums=["EMAIL"])
             for group in set(self._groups(address)) - {tier}:
                 cognito.admin_remove_user_from_group(**user, GroupName=group)
             cognito.admin_add_user_to_group(**user, GroupName=tier)
-        return not (known and known.signed_in)
+        return known is None or resend
 
     def remove(self, address: str) -> None:
         with explained(f"remove {address}"):

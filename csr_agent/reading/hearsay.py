@@ -2,7 +2,7 @@
 
 import re
 
-from babel.localedata import exists
+from babel import Locale
 
 from csr_agent.reading.numbers import amount_in, ids_in, is_strange, orders_in
 from csr_agent.reading.requests import Message
@@ -31,7 +31,7 @@ class Hearsay:
     @property
     def language(self) -> str | None:
         code = self.opinion.language.lower().partition("-")[0]
-        return code if re.fullmatch("[a-z]{2}", code) and exists(code) else None
+        return code if re.fullmatch("[a-z]{2}", code) and code in Locale("en").languages else None
 
     def _wrote(self, quote: str) -> bool:
         return bool(words(quote)) and _run_of(quote) in self._words
