@@ -1,6 +1,6 @@
 """Times the categorizer and the baseline on the same mail, one email per call, each in its own process.
 
-python benchmarks/categorizer.py MAIL.jsonl [--baseline-python PYTHON]
+python -m benchmarks.categorizer MAIL.jsonl [--baseline-python PYTHON]
 """
 
 import argparse
@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from baseline import measure
+from benchmarks.baseline import measure
 
 
 def measure_categorizer(mail: Path) -> dict[str, float]:

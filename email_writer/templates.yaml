@@ -23,6 +23,7 @@ no_refund_yet: No refund has been issued for order {{ order_id }} so far.
 in_stock: "{{ product }} is in stock at {{ price }}."
 out_of_stock: "{{ product }}, priced at {{ price }}, is out of stock at the moment."
 help: "{{ text }}"
+from_help: That is from our help pages. If it does not answer your question, please ask for a person.
 
 # Questions
 ask_order: "Which order do you mean?{% for choice in choices %}\n- {{ choice }}{% endfor %}"
@@ -49,6 +50,7 @@ process_refund_pending: I have passed your refund request for order {{ order_id 
 cancel_order_pending: I have asked our team to cancel order {{ order_id }}. It stays open until they confirm.
 change_shipping_address_pending: >-
   I have passed the new address for order {{ order_id }} to our team. The old one stands until they confirm.
+received: Thank you for your message.
 sorry: I am sorry about this, and thank you for telling us.
 no_answer: I could not find a reliable answer to your question, and I would rather not guess.
 order_not_found: >-

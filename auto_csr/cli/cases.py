@@ -140,6 +140,17 @@ def receive(
 
 
 @app.command()
+def note(order_id: str, text: str, tier: Tier = None, stage: Stage = None, as_json: Json = False) -> None:
+    """Put an order in the queue with a note for review, such as after a denial."""
+    from csr_agent.authority.audit import Caller
+
+    site = open_site(stage)
+    caller = Caller(who=who(site), tier=tier or site.environment.permission_tier)
+    order = site.agent.gate().call(caller, "lookup_order", {"order_id": order_id})["order"]
+    _report(site, site.desk.note(order, text, caller), as_json)
+
+
+@app.command()
 def retry(case_id: CaseId, stage: Stage = None, as_json: Json = False) -> None:
     """Try a failed or deferred case again now."""
     site = open_site(stage)

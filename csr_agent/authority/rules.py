@@ -154,7 +154,7 @@ class OrderRules:
         if not self.may_override:
             raise Denied(_first(faults))
         if not reason:
-            raise Denied(f"{_first(faults)}: give a reason to override that")
+            raise Denied(f"{_first(faults)}, and overriding that needs a reason")
 
     def _fault(self, sku: str) -> str:
         line, delivered = self.order.line(sku), self.order.delivered_on(sku)

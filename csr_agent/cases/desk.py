@@ -15,7 +15,7 @@ from csr_agent.cases.threads import digest
 from csr_agent.cases.turn import Choice, Decision, Outcome, Turn
 from csr_agent.config.controls import Controls, Mode
 from csr_agent.config.policy import Policy, Tool
-from csr_agent.shop.model import Customer
+from csr_agent.shop.model import Customer, Order
 from csr_agent.store.records import Record, Store, until_committed
 from csr_core.clock import Clock
 from csr_core.email import Origin
@@ -76,6 +76,13 @@ class Desk:
             parcel.case = case.id
             self.store.commit(case, parcel)
         return self.decide(case.id, Decision(choice=Choice.RECEIVE, who=who, tier=tier, return_id=parcel.id))
+
+    def note(self, order: Order, text: str, caller: Caller) -> Turn:
+        """Puts an order in the queue, for someone with more authority to review."""
+        case = self._new_case(order.email, f"Review order {order.id}")
+        case.order_id, case.orders = order.id, [order]
+        self.store.commit(case)
+        return self.decide(case.id, Decision(choice=Choice.NOTE, who=caller.who, tier=caller.tier, text=text))
 
     def post(self, customer: Customer, subject: str, body: str, key: str, caller: Caller) -> str:
         """Starts a conversation with a customer, once for each key."""

@@ -34,6 +34,7 @@ class Choice(StrEnum):
     REPLY = "reply"
     RENEW = "renew"
     RECEIVE = "receive"
+    NOTE = "note"
     TAKE_OVER = "take_over"
     HAND_BACK = "hand_back"
     CLOSE = "close"

@@ -63,5 +63,5 @@ def action_for(call: OrderChange, standing: Standing, gate: Gate) -> Action:
         names = {line.name for line in order.lines if line.sku in call.replacements}
         titles = {variant.sku: variant.title for name in names for variant in gate.shop.variants(name)}
         wanted = [counted(titles.get(new, new), call.items[old]) for old, new in call.replacements.items()]
-        action.wording |= {"items": items_of(order, call.items), "new_items": "; ".join(wanted)}
+        action.wording |= {"items": items_of(order, call.items), "new_items": " & ".join(wanted)}
     return action

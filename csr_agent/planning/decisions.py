@@ -35,6 +35,8 @@ def plan_decision(decision: Decision, case: Case, gate: Gate) -> Plan:
             return _propose(changes, f"Renewed by {decision.who}", caller, gate)
         case Choice.RECEIVE:
             return _receive(decision, proposed, caller, gate)
+        case Choice.NOTE:
+            return silently(Outcome.HANDED_OFF, f"A note from {decision.who}: {decision.text}", "note")
         case Choice.TAKE_OVER:
             return silently(Outcome.HANDED_OFF, f"Taken over by {decision.who}", "taken_over")
         case Choice.HAND_BACK:

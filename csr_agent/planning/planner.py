@@ -64,13 +64,13 @@ class Planner:
         plan = self.plan
         if self.critical:
             # Someone who is upset or hurt wants a person, not a bot's answers.
-            plan.suggested, plan.points = (
-                plan.points,
-                [point("sorry")] if self.critical in (Flag.ANGER, Flag.SAFETY) else [],
-            )
+            plan.suggested, plan.unanswered = plan.points, []
+            plan.points = [point("sorry")] if self.critical in (Flag.ANGER, Flag.SAFETY) else []
             self._hand_over(self.critical, CRITICAL[self.critical], first=True)
         if plan.having("pending"):
             plan.outcome, plan.cause = Outcome.AWAITING_APPROVAL, plan.cause or "approval"
+        if plan.outcome == Outcome.REPLIED and plan.sources and not plan.asked:
+            plan.points.append(point("from_help"))
         plan.reason = "; ".join(dict.fromkeys(self.reasons))
         return plan
 
@@ -84,6 +84,8 @@ class Planner:
             if self.has_attachments and not stranger:
                 return Plan(outcome=Outcome.HANDED_OFF, cause="attachments", reason="The attachments need a look")
             return silently(Outcome.IGNORED, "Needs no response")
+        if not (labels.english or stranger):
+            return None
         understood = any(request.order_id for request in self.requests)
         asks_nothing = not self.requests and (labels.doubtful or (stranger and labels.english))
         if (labels.category == Category.SPAM and not understood) or asks_nothing:
@@ -101,6 +103,8 @@ class Planner:
         elif request.topic in CHANGES and not self.case.verified:
             self.plan.points.append(point("confirm_sender"))
             self._hand_over("unverified", "The sender is not verified, so nothing may change")
+        elif request.gap in (Gap.ITEM, Gap.VARIANT) and order and not any(s.delivered for s in order.shipments):
+            self._hand_over("outside_policy", f"Order {order.id} is not delivered, so nothing can be sent back yet")
         elif request.gap in ASKABLE:
             self.plan.asked.append(request)
         elif request.topic in QUESTIONS:

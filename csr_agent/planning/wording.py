@@ -77,7 +77,7 @@ class Wording:
 
 def items_of(order: Order, items: Items | None = None) -> str:
     counts = items or {line.sku: line.quantity for line in order.lines}
-    return "; ".join(counted(line.title, counts[line.sku]) for line in order.lines if line.sku in counts)
+    return " & ".join(counted(line.title, counts[line.sku]) for line in order.lines if line.sku in counts)
 
 
 def counted(title: str, quantity: int) -> str:

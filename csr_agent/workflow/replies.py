@@ -89,6 +89,7 @@ class Replies:
         done, pending = ([wording.action(action) for action in plan.having(status)] for status in ("done", "pending"))
         points = [*plan.points, *done] if turn.decision else [*done, *plan.points, *pending]
         if plan.due_at:
+            points = points or [point("received")]
             points.append(point("handed_over", due=wording.moment(plan.due_at)))
         if (
             settings.notice

@@ -49,6 +49,8 @@ cancel_order_pending: >-
 change_shipping_address_pending: >-
   Ich habe die neue Adresse zur Bestellung {{ order_id }} an unser Team weitergeleitet. Bis zur Bestätigung gilt die
   bisherige.
+from_help: Das steht auf unseren Hilfeseiten. Wenn es Ihre Frage nicht beantwortet, fragen Sie bitte nach einem Menschen.
+received: Vielen Dank für Ihre Nachricht.
 sorry: Das tut mir leid. Danke, dass Sie uns Bescheid geben.
 no_answer: Ich habe keine verlässliche Antwort auf Ihre Frage gefunden und möchte nicht raten.
 order_not_found: >-

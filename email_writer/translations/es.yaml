@@ -46,6 +46,8 @@ cancel_order_pending: >-
 change_shipping_address_pending: >-
   He pasado la nueva dirección del pedido {{ order_id }} a nuestro equipo. La anterior se mantiene hasta que lo
   confirmen.
+from_help: Esto procede de nuestras páginas de ayuda. Si no responde a su pregunta, pida hablar con una persona.
+received: Gracias por su mensaje.
 sorry: Lamento lo ocurrido y le agradezco que nos lo haya comunicado.
 no_answer: No he encontrado una respuesta fiable a su pregunta y prefiero no hacer suposiciones.
 order_not_found: No he encontrado ese pedido con esta dirección de correo. Si compró con otra, escríbanos desde ella.

@@ -49,6 +49,8 @@ cancel_order_pending: >-
 change_shipping_address_pending: >-
   J'ai transmis la nouvelle adresse de la commande {{ order_id }} à notre équipe. L'ancienne reste valable jusqu'à
   confirmation.
+from_help: Ceci provient de nos pages d'aide. Si cela ne répond pas à votre question, demandez à parler à une personne.
+received: Merci pour votre message.
 sorry: Nous en sommes désolés et vous remercions de nous l'avoir signalé.
 no_answer: Je n'ai pas trouvé de réponse fiable à votre question et je préfère ne pas deviner.
 order_not_found: >-

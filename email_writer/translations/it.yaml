@@ -46,6 +46,8 @@ cancel_order_pending: Ho chiesto al nostro team di annullare l'ordine {{ order_i
 change_shipping_address_pending: >-
   Ho inoltrato il nuovo indirizzo per l'ordine {{ order_id }} al nostro team. Quello precedente resta valido fino alla
   conferma.
+from_help: Questo è tratto dalle nostre pagine di assistenza. Se non risponde alla sua domanda, chieda di parlare con una persona.
+received: Grazie per il suo messaggio.
 sorry: Mi dispiace per l'accaduto e la ringrazio di avercelo segnalato.
 no_answer: Non ho trovato una risposta affidabile alla sua domanda e preferisco non fare ipotesi.
 order_not_found: >-

@@ -46,6 +46,8 @@ cancel_order_pending: >-
   Ik heb ons team gevraagd bestelling {{ order_id }} te annuleren. Tot de bevestiging blijft die staan.
 change_shipping_address_pending: >-
   Ik heb het nieuwe adres voor bestelling {{ order_id }} aan ons team doorgegeven. Tot de bevestiging geldt het oude.
+from_help: Dit komt van onze hulppagina's. Als het uw vraag niet beantwoordt, vraag dan naar een medewerker.
+received: Bedankt voor uw bericht.
 sorry: Het spijt me dit te horen. Bedankt dat u het ons laat weten.
 no_answer: Ik heb geen betrouwbaar antwoord op uw vraag gevonden en wil liever niet gokken.
 order_not_found: >-

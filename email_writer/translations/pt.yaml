@@ -46,6 +46,8 @@ cancel_order_pending: >-
 change_shipping_address_pending: >-
   Encaminhei o novo endereço do pedido {{ order_id }} aos nossos colegas. O anterior continua válido até à
   confirmação.
+from_help: Isto vem das nossas páginas de ajuda. Se não responder à sua pergunta, peça para falar com uma pessoa.
+received: Agradeço a sua mensagem.
 sorry: Lamento o sucedido e agradeço por nos avisar.
 no_answer: Não encontrei uma resposta segura para a sua pergunta e prefiro não adivinhar.
 order_not_found: >-

@@ -97,7 +97,7 @@ def test_only_admin_passes_the_window_or_final_sale_and_only_with_a_reason(shop)
     for order_id, sku in [("ORD-1010", "SWT-CRE-S"), ("ORD-1012", "CAP")]:
         with pytest.raises(Denied, match=r"window|final sale"):
             shop.call("elevated", "create_return", order_id=order_id, skus=sku, reason="Please")
-        with pytest.raises(Denied, match="give a reason"):
+        with pytest.raises(Denied, match="needs a reason"):
             shop.call("admin", "create_return", order_id=order_id, skus=sku)
         assert shop.call("admin", "create_return", order_id=order_id, skus=sku, reason="Faulty")["status"] == "done"
 

@@ -138,3 +138,10 @@ def test_files_that_hold_mail_or_tokens_are_private(cli):
     cli("webhook", stdin="http://127.0.0.1/hook\n")
     files = [path for path in cli.home.rglob("*") if path.is_file() and path.stat().st_size]
     assert len(files) > 10 and not [path for path in [cli.home, *files] if path.stat().st_mode & 0o077]
+
+
+def test_a_note_for_review_waits_in_the_queue_and_sends_nothing(cli):
+    [noted] = cli.json("cases", "note", "ORD-1006", "Asks for 150, over my cap")
+    [waiting] = cli.json("cases", "list", "--waiting")
+    assert (noted["replies"], waiting["customer"]) == ([], "femi@mail.example")
+    assert "over my cap" in waiting["reason"]

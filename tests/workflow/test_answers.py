@@ -109,3 +109,13 @@ def test_a_draft_that_replaces_an_unsent_one_answers_both_messages(world):
     world.receive(TRACKING[0], "Re: My order", QUESTION[2], after=first.id)
     [draft] = world.gmail.drafts.values()
     assert BENS_TRACKING in draft.text and "in stock" in draft.text
+
+
+def test_an_item_that_has_not_arrived_gets_a_person_and_no_question(world):
+    turn = world.receive("elsa@mail.example", "Exchange", "I would like to exchange the tee in ORD-1005.")
+    assert (turn.outcome, "Which" in turn.reply.text) == ("handed_off", False)
+
+
+def test_a_customer_who_writes_in_another_script_is_told_that_a_person_will_answer(world):
+    turn = world.receive(TRACKING[0], "配送", "注文した商品はいつ届きますか？")
+    assert turn.outcome == "handed_off" and "Thank you for your message" in turn.reply.text
