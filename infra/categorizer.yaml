@@ -48,7 +48,10 @@ Resources:
                 Action: s3:GetObject
                 Resource: !Sub arn:${AWS::Partition}:s3:::${CodeBucket}/model/*
               - Effect: Allow
-                Action: [logs:CreateLogStream, logs:DescribeLogStreams, logs:PutLogEvents]
+                Action: s3:ListBucket
+                Resource: !Sub arn:${AWS::Partition}:s3:::${CodeBucket}
+              - Effect: Allow
+                Action: [logs:CreateLogGroup, logs:CreateLogStream, logs:DescribeLogStreams, logs:PutLogEvents]
                 Resource: !Sub arn:${AWS::Partition}:logs:${AWS::Region}:${AWS::AccountId}:log-group:${Logs}:*
               - Effect: Allow
                 Action: [ecr:BatchCheckLayerAvailability, ecr:BatchGetImage, ecr:GetDownloadUrlForLayer]

@@ -67,9 +67,12 @@ Resources:
                   - !Sub arn:${AWS::Partition}:s3:::${MailBucket}/emails/*
                   - !Sub arn:${AWS::Partition}:s3:::${MailBucket}/mime/*
                   - !Sub arn:${AWS::Partition}:s3:::${MailBucket}/poller/cursor.json
+              # A secret has its suffix only once it exists. Until then, reading it must say "not found", not "denied".
               - Effect: Allow
                 Action: secretsmanager:GetSecretValue
-                Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${SecretPrefix}GmailOAuthToken-??????
+                Resource:
+                  - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${SecretPrefix}GmailOAuthToken
+                  - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${SecretPrefix}GmailOAuthToken-??????
 
   Poller:
     Type: AWS::Lambda::Function
@@ -171,9 +174,13 @@ Resources:
               - Effect: Allow
                 Action: secretsmanager:GetSecretValue
                 Resource:
+                  - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${SecretPrefix}GmailOAuthToken
                   - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${SecretPrefix}GmailOAuthToken-??????
+                  - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${SecretPrefix}openai/api_key
                   - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${SecretPrefix}openai/api_key-??????
+                  - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${SecretPrefix}shopify/credentials
                   - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${SecretPrefix}shopify/credentials-??????
+                  - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${SecretPrefix}notices/webhook
                   - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${SecretPrefix}notices/webhook-??????
               - Effect: Allow
                 Action: sagemaker:InvokeEndpoint

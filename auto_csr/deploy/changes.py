@@ -66,6 +66,9 @@ class Stack:
                 seen = self._seen()
                 client("cloudformation").execute_change_set(**change_set)
                 self._follow(seen, goals=("CREATE_COMPLETE", "UPDATE_COMPLETE"))
+            elif self.status in NEW:
+                # A first change set leaves an empty stack behind.
+                client("cloudformation").delete_stack(StackName=self.name)
             else:
                 client("cloudformation").delete_change_set(**change_set)
 

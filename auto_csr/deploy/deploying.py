@@ -58,10 +58,14 @@ class Deploy:
                 build_artifacts(self.local, Path(scratch), self.report)
             rollout.deploy("data")
             rollout.upload(self.artifacts or Path(scratch))
-        if self.stage.outputs("data"):
+        # A new agent needs its settings at once. A running one may not understand them until it has the new code.
+        running = bool(self.stage.outputs("pipeline"))
+        if not running:
             self._fill(bundle, openai.api_key)
         for part in PARTS[1:]:
             rollout.deploy(part)
+        if running:
+            self._fill(bundle, openai.api_key)
         if self.preview:
             return
         rollout.drop_old_artifacts()
@@ -80,6 +84,8 @@ class Deploy:
         return contents.checked_bundle(home)
 
     def _fill(self, bundle: Bundle, openai_key: str | None) -> None:
+        if self.preview and not self.stage.outputs("data"):
+            return
         deployment = self.stage.deployment
         contents.push_config(bundle, deployment, self.report, preview=self.preview)
         if not self.preview:

@@ -21,6 +21,8 @@ from email_poller.files import BadFile, read_mail
 from email_poller.inbox import Inbox
 from email_poller.poll import last_poll
 
+LogLine = tuple[datetime, str]
+
 TEST_EMAIL = ROOT / "csr_agent" / "test-email.json"
 # Long enough for the agent and the endpoint both to start cold.
 PATIENCE_SECONDS = 240
@@ -75,27 +77,27 @@ def redrive(stage: Stage) -> int:
     return moved
 
 
-def read_logs(stage: Stage, part: str, since: datetime, *, follow: bool) -> Iterator[tuple[datetime, str]]:
+def read_logs(stage: Stage, part: str, since: datetime, *, follow: bool) -> Iterator[LogLine]:
     is_endpoint = part == "categorizer"
     group = f"/aws/sagemaker/Endpoints/{stage.endpoint}" if is_endpoint else f"/aws/lambda/{stage.named(part)}"
-    shown: set[str] = set()
+    shown: list[LogLine] = []
     while True:
-        asked, earlier, shown = system_clock(), shown, set()
-        with explained("read the logs"):
-            pages = client("logs").get_paginator("filter_log_events")
-            try:
-                for event in pages.paginate(logGroupName=group, startTime=int(since.timestamp() * 1000)).search(
-                    "events"
-                ):
-                    shown.add(event["eventId"])
-                    if event["eventId"] not in earlier:
-                        yield datetime.fromtimestamp(event["timestamp"] / 1000, UTC), event["message"].rstrip()
-            except client("logs").exceptions.ResourceNotFoundException:
-                raise NotFound(f"The stage {stage.name} has no {part}: run {stage.command('deploy')}") from None
+        asked, earlier, shown = system_clock(), set(shown), _log_lines(group, since)
+        yield from (line for line in shown if line not in earlier)
         if not follow:
             return
         since = max(since, asked - LOG_LAG)
         time.sleep(2)
+
+
+def _log_lines(group: str, since: datetime) -> list[LogLine]:
+    with explained("read the logs"):
+        logs, start = client("logs"), int(since.timestamp() * 1000)
+        events = logs.get_paginator("filter_log_events").paginate(logGroupName=group, startTime=start).search("events")
+        try:
+            return [(datetime.fromtimestamp(e["timestamp"] / 1000, UTC), e["message"].rstrip()) for e in events]
+        except logs.exceptions.ResourceNotFoundException:
+            raise NotFound(f"There is no log {group}: run `auto-csr deploy`") from None
 
 
 def post_email(stage: Stage, path: Path) -> Turn:

@@ -25,6 +25,7 @@ from csr_core.secrets import GMAIL_TOKEN, FolderSecrets
 from tests.standins.cloud import CACHE, cloud, invoke
 from tests.standins.gmail import gmail_server, mail
 from tests.standins.openai import openai_server
+from tests.standins.stores import create_table
 
 PYTHON = CACHE / "python3.13/bin"
 ADA, DEV = "Ada Park <ada@mail.example>", "Dev Anand <dev@mail.example>"
@@ -51,6 +52,14 @@ class Rehearsal:
     def json(self, *arguments, code=0):
         return [json.loads(line) for line in self.cli(*arguments, "--stage", "prod", "--json", code=code).splitlines()]
 
+    def until(self, condition):
+        deadline = time.monotonic() + 120
+        while not (result := condition()):
+            assert [call[1:4] for call in self.cloud.calls if call.denied] == []
+            assert time.monotonic() < deadline, f"See {self.folder / 'ministack.log'}"
+            time.sleep(1)
+        return result
+
     def fire(self, schedule):
         """What the schedule does when its time comes."""
         (target,) = client("events").list_targets_by_rule(Rule=PROD.named(schedule))["Targets"]
@@ -59,9 +68,9 @@ class Rehearsal:
     def receive(self, raw):
         """Returns the case of a message that the deployment has polled and answered."""
         message_id = self.gmail.deliver(raw)
-        until(lambda: self.fire("poll") and self.replies(message_id))
+        self.until(lambda: self.fire("poll") and self.replies(message_id))
         (reference,) = re.findall(r"Reference: (c_[0-9a-f]+)", self.replies(message_id)[0].text)
-        return until(lambda: not (case := case_of(reference)).queue and case)
+        return self.until(lambda: not (case := case_of(reference)).queue and case)
 
     def replies(self, message_id):
         return [sent for sent in self.gmail.sent if sent.thread_id == self.gmail.thread_of(message_id)]
@@ -91,14 +100,6 @@ class Browser:
         if found := re.search(r'name="csrf_token" value="([^"]+)"', answer.text):
             self.token = found[1]
         return answer
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(1)
-    return result
 
 
 def case_of(case_id):
@@ -147,7 +148,7 @@ def test_one_command_deploys_and_takes_over_the_mailbox_of_this_machine(shop):
 
 
 def test_mail_that_came_during_the_move_is_answered_once(shop):
-    until(lambda: shop.fire("poll") and shop.replies(shop.meanwhile))
+    shop.until(lambda: shop.fire("poll") and shop.replies(shop.meanwhile))
 
     assert len(shop.replies(shop.meanwhile)) == 1
     assert shop.openai.requests
@@ -200,7 +201,7 @@ def test_staff_work_in_the_deployed_console(shop):
     browser.open(f"/cases/{case.id}/category", seen=case.revision, category="customer complaint")
     browser.open(f"/cases/{case.id}/decide", seen=case.revision, choice="reply", text="Kim will call you today.")
 
-    assert until(lambda: "Kim will call you today." in shop.gmail.sent[-1].text)
+    assert shop.until(lambda: "Kim will call you today." in shop.gmail.sent[-1].text)
 
 
 def test_the_sweep_erases_what_a_pushed_retention_has_outlived(shop):
@@ -211,7 +212,7 @@ def test_the_sweep_erases_what_a_pushed_retention_has_outlived(shop):
     aged = case_of(old).updated_at - timedelta(days=31)
     change_case(PROD.deployment.store, old, lambda case: setattr(case, "updated_at", aged))
 
-    assert until(lambda: shop.fire("sweep") == {} and case_of(old) is None)
+    assert shop.until(lambda: shop.fire("sweep") == {} and case_of(old) is None)
 
 
 def test_the_doctor_finds_nothing_broken_and_the_logs_hold_no_address(shop):
@@ -292,3 +293,14 @@ def test_destroy_keeps_the_data_unless_it_is_told_otherwise(shop):
     assert client("s3").list_buckets()["Buckets"] == []
     assert client("dynamodb").list_tables()["TableNames"] == []
     assert client("secretsmanager").list_secrets()["SecretList"] == []
+
+
+def test_a_failure_names_its_cause_and_a_dry_run_makes_nothing(shop):
+    create_table("auto-csr-test")
+
+    previewed = shop.cli("deploy", "--stage", "test", "--from", "dist", "--dry-run")
+    assert re.search(r"Add +Table", previewed)
+    assert client("s3").list_buckets()["Buckets"] == []
+
+    failed = shop.cli("deploy", "--stage", "test", "--from", "dist", code=1)
+    assert re.search("Error: auto-csr-test-data failed at Table: .*exists", failed)

@@ -33,7 +33,7 @@ def test_two_stages_share_no_name(names):
         (["destroy", "--yes"], "no deployment"),
         (["staff", "list"], "has no console"),
         (["staff", "add", "kim"], "not an email address"),
-        (["logs"], "has no agent"),
+        (["logs"], "no log /aws/lambda/auto-csr-prod-agent"),
         (["post-test-email", "missing.json"], "Cannot read missing.json"),
     ],
 )
