@@ -104,7 +104,7 @@ class Stack:
             proposal = client("cloudformation").describe_change_set(**change_set)
         if proposal["Status"] == "FAILED":
             if not any(words in proposal["StatusReason"] for words in NO_CHANGE):
-                raise CsrError(f"CloudFormation refused {self.name}: {proposal['StatusReason']}")
+                raise self._failure(proposal["StatusReason"], ChangeSetName=change_set["ChangeSetName"])
             self.report(f"{self.name}: no change")
             return False
         self.report(f"{self.name}:")
@@ -132,7 +132,15 @@ class Stack:
                 break
             time.sleep(POLL_SECONDS)
         if goals and status not in goals:
-            raise CsrError(f"{self.name} failed at {failures[0]}" if failures else f"{self.name} ended in {status}")
+            raise self._failure(failures[0] if failures else f"it ended in {status}")
+
+    def _failure(self, cause: str, **change_set: str) -> CsrError:
+        # A failed validation only says where its details are.
+        if "DescribeEvents" in cause:
+            events = client("cloudformation").describe_events(StackName=self.name, **change_set)["OperationEvents"]
+            if fault := next((event for event in events if "ValidationStatusReason" in event), None):
+                cause = f"{fault.get('LogicalResourceId')}: {fault['ValidationStatusReason']}"
+        return CsrError(f"{self.name} failed: {cause}")
 
     def _seen(self) -> set[str]:
         return {event["EventId"] for event in self._events()}

@@ -25,7 +25,6 @@ from csr_core.secrets import GMAIL_TOKEN, FolderSecrets
 from tests.standins.cloud import CACHE, cloud, invoke
 from tests.standins.gmail import gmail_server, mail
 from tests.standins.openai import openai_server
-from tests.standins.stores import create_table
 
 PYTHON = CACHE / "python3.13/bin"
 ADA, DEV = "Ada Park <ada@mail.example>", "Dev Anand <dev@mail.example>"
@@ -296,11 +295,10 @@ def test_destroy_keeps_the_data_unless_it_is_told_otherwise(shop):
 
 
 def test_a_failure_names_its_cause_and_a_dry_run_makes_nothing(shop):
-    create_table("auto-csr-test")
-
     previewed = shop.cli("deploy", "--stage", "test", "--from", "dist", "--dry-run")
     assert re.search(r"Add +Table", previewed)
     assert client("s3").list_buckets()["Buckets"] == []
 
+    client("s3").create_bucket(Bucket=PROD.data["MailBucket"].replace("prod", "test"))
     failed = shop.cli("deploy", "--stage", "test", "--from", "dist", code=1)
-    assert re.search("Error: auto-csr-test-data failed at Table: .*exists", failed)
+    assert re.search("Error: auto-csr-test-data failed: MailBucket: .*already exists", failed)
