@@ -21,7 +21,7 @@ LEASE_MARGIN = timedelta(minutes=1)
 RESYNC_OVERLAP = timedelta(days=1)
 CLOCK_SKEW = timedelta(minutes=5)
 # A message goes to a person only when it has failed this often and for this long, so an outage sends none.
-MOST_ATTEMPTS = 5
+MOST_ATTEMPTS = 10
 LONGEST_FAILING = timedelta(minutes=30)
 FAILURES_PER_POLL = 5
 

@@ -140,7 +140,7 @@ def audit(deployment, gmail, ids, kinds, kills):
         refunds = len(shop.order(f"ORD-{5000 + number}").refunds)
         outcomes[turn.outcome or "lost"] += 1
         if turn.outcome in (None, "deferred", "failed") or answers != (kind != "spam") or refunds != (kind == "refund"):
-            faults.append(f"{email_id} ({kind}) is {turn.outcome} with {answers} replies and {refunds} refunds")
+            faults.append(f"{email_id} ({kind}): {turn.outcome}, {turn.reason}, {answers} replies, {refunds} refunds")
     cases = sum(1 for _ in latest_cases(deployment.store))
     return {"outcomes": outcomes, "cases": cases, "replies": len(gmail.sent), "killed": kills}, faults
 
