@@ -38,7 +38,8 @@ def parse_json(model: type[Model], text: str, name: str) -> Model:
 
 def parse_yaml(model: type[Model], text: str, name: str) -> Model:
     # Unlike PyYAML it refuses a key that is given twice, and reads `no` and `9:00` as text.
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         return model.model_validate(YAML(typ="safe").load(text) or {})

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,6 +13,7 @@ UNKNOWN = 2
 FULL_STOP = 5
 _CLAUSE_ENDS = {FULL_STOP, 6, 55, 58, 117}  # . , ! ? ;
 _LONG_WORD = re.compile(r"\W*[A-Z'’]{4,}\W*")
+_PLAIN_WORD = re.compile(r"([A-Za-z][a-z]{4,11})([.,!?]*)")
 _WORD_OR_BREAK = re.compile(r"\S+|\n")
 
 
@@ -30,6 +32,7 @@ def clause_lengths(tokens: list[Token]) -> list[int]:
 class Tokenizer:
     def __init__(self, file: Path) -> None:
         self._tokenizer = tokenizers.Tokenizer.from_file(str(file)).compile()
+        self._spelling = lru_cache(maxsize=20_000)(self._unswapped)
 
     def split(self, text: str) -> list[Token]:
         tokens: list[Token] = []
@@ -45,7 +48,9 @@ class Tokenizer:
     def _split_word(self, word: str, offset: int) -> list[Token]:
         if word.isupper() and _LONG_WORD.fullmatch(word):
             word = word.lower()  # Capitals shatter into tokens that mean little. Sizes and ids keep theirs.
-        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
+        ids = self._ids(word)
+        if len(ids) > 1 and (plain := _PLAIN_WORD.fullmatch(word)):
+            ids = self._ids(self._spelling(plain[1]) + plain[2])
         pieces = [piece.removeprefix("▁") for piece in self._tokenizer.decode_tokens(ids)]
         tokens, start = [], 0
         for place, (id_, piece) in enumerate(zip(ids, pieces, strict=True), 1):
@@ -54,3 +59,11 @@ class Tokenizer:
             tokens.append(Token(id_, offset + start, offset + end))
             start = end
         return tokens
+
+    def _ids(self, word: str) -> list[int]:
+        return list(self._tokenizer.encode(word, add_special_tokens=False).ids)
+
+    def _unswapped(self, word: str) -> str:
+        """Two swapped letters shatter a common word, so "retrun" is read as the one token that it nearly is."""
+        swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
+        return next((spelling for spelling in (word, *swaps) if len(self._ids(spelling)) == 1), word)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from auto_csr.cli import aws, cases, categorizer, console, chat, mail, report, shop, staff
+from auto_csr.cli import aws, cases, categorizer, chat, console, mail, report, shop, staff
 from auto_csr.cli.common import say
 from csr_core.errors import CsrError
 

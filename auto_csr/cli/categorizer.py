@@ -46,11 +46,10 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train heads on labelled mail, and print their cross-validated figures."""
-    from email_categorizer.training.train import train_heads
-
     from email_categorizer.encoder import Encoder
     from email_categorizer.prepare import encoder_folder
     from email_categorizer.training.dataset import SHIPPED_EXAMPLES, read_examples
+    from email_categorizer.training.train import train_heads
 
     examples = read_examples(mail) + (read_examples([SHIPPED_EXAMPLES]) if shipped_examples else [])
     out = out or _heads_path()

@@ -39,10 +39,9 @@ def plan_decision(decision: Decision, case: Case, gate: Gate) -> Plan:
             return silently(Outcome.HANDED_OFF, f"A note from {decision.who}: {decision.text}", "note")
         case Choice.TAKE_OVER:
             return silently(Outcome.HANDED_OFF, f"Taken over by {decision.who}", "taken_over")
-        case Choice.HAND_BACK:
-            return silently(Outcome.IGNORED, f"Handed back to the agent by {decision.who}")
-        case Choice.CLOSE:
-            return silently(Outcome.IGNORED, f"Closed by {decision.who}")
+        case Choice.HAND_BACK | Choice.CLOSE:
+            ended = "Closed" if decision.choice == Choice.CLOSE else "Handed back to the agent"
+            return silently(Outcome.IGNORED, f"{ended} by {decision.who}")
 
 
 def _approve(decision: Decision, case: Case, actions: list[Action], gate: Gate) -> Plan:

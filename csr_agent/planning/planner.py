@@ -103,10 +103,8 @@ class Planner:
         elif request.topic in CHANGES and not self.case.verified:
             self.plan.points.append(point("confirm_sender"))
             self._hand_over("unverified", "The sender is not verified, so nothing may change")
-        elif request.gap in (Gap.ITEM, Gap.VARIANT) and order and not any(s.delivered for s in order.shipments):
-            self._hand_over("outside_policy", f"Order {order.id} is not delivered, so nothing can be sent back yet")
         elif request.gap in ASKABLE:
-            self.plan.asked.append(request)
+            self._clarify(request, order)
         elif request.topic in QUESTIONS:
             self._quote(request)
         elif request.topic == Topic.STOCK and request.products:
@@ -122,6 +120,12 @@ class Planner:
         else:
             self._change(request, order)
 
+    def _clarify(self, request: Request, order: Order | None) -> None:
+        if order and request.gap in (Gap.ITEM, Gap.VARIANT) and not any(sent.delivered for sent in order.shipments):
+            self._hand_over("outside_policy", f"Order {order.id} is not delivered, so nothing can be sent back yet")
+        else:
+            self.plan.asked.append(request)
+
     def _quote(self, request: Request) -> None:
         for passage in request.passages:
             if (quote := point("help", text=passage.text)) not in self.plan.points:
@@ -135,11 +139,13 @@ class Planner:
 
     def _refund_status(self, request: Request, order: Order) -> None:
         self.plan.points += [self.wording.refund(order, refund) for refund in order.refunds]
-        if not order.refunds:
+        # Beside a new request to send it back, this only asks how long that refund will take.
+        ahead = any(self._asks(topic, order) for topic in (Topic.RETURN, Topic.REFUND, Topic.CANCELLATION))
+        if not (order.refunds or ahead):
             self.plan.points.append(point("no_refund_yet", order_id=order.id))
-        if not order.refunds or self.gate.standing(order).open_returns:
+        if not (order.refunds or ahead) or self.gate.standing(order).open_returns:
             self._hand_over("refund_due", f"The customer expects a refund that order {order.id} has not had")
-        else:
+        elif order.refunds:
             self.reasons.append(f"Order {order.id} has had its refund")
         if request.passages:
             self._quote(request)

@@ -44,17 +44,22 @@ def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked
     after = next((found for found in sentences if found.start() >= chosen[-1].end()), None)
     if alone and after and len(after[0].split()) >= SPELLS_OUT and "\n" not in text[chosen[-1].end() : after.end()]:
         chosen.append(after)
-    main = max(chosen, key=lambda found: ("?" in found[0], sentences[found]))
+    main = max(chosen, key=lambda found: ("?" in found[0], not _leans(found[0]), sentences[found]))
     questions: list[Asked] = []
     for found in chosen:
         before = text[body : found.start()].split()[-_LEAD_UP:] if alone else []
-        needed = found is main or ("?" in found[0] and sentences[found] >= _SURE)
+        needed = found is main or ("?" in found[0] and sentences[found] >= _SURE and not _leans(found[0]))
         for clause in _clauses(" ".join(found[0].split())):
             title = f"{subject}: " if subject and subject not in clause else ""
             asked = clause if questions else title + clause
             questions.append(Asked(asked, title + " ".join([*before, clause]), optional=not needed))
             before, needed = [*before, *clause.split()][-_LEAD_UP:], False
     return questions[:MAX_QUESTIONS]
+
+
+def _leans(question: str) -> bool:
+    """A question as short as "How long?" only continues the one before it."""
+    return len(question.split()) <= 3
 
 
 def _clauses(sentence: str) -> list[str]:

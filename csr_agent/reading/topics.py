@@ -6,8 +6,8 @@ from csr_core.vocabulary import Category, Topic
 from email_categorizer.labels import Labels, Role
 
 SURE = 0.8
-_LIKELY = 0.55
-_SECONDED = 0.95
+_LIKELY = 0.5
+_SECONDED = 0.9
 _WORTH_A_TRY = 0.2
 _CHANGED_MIND = 0.9
 
@@ -19,6 +19,8 @@ def score(labels: Labels, topic: Topic) -> float:
 def is_sure(labels: Labels, topic: Topic) -> bool:
     """The category is a second opinion on a return or an exchange."""
     seconded = topic in SENDING_BACK and labels.category is Category.RETURN and labels.confidence >= _SECONDED
+    # Chasing a refund is in that category too, and opens nothing.
+    seconded &= score(labels, topic) >= score(labels, Topic.REFUND_STATUS) - _WORTH_A_TRY
     return score(labels, topic) >= (_LIKELY if seconded else SURE)
 
 
