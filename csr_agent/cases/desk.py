@@ -22,6 +22,7 @@ from csr_core.email import Origin
 from csr_core.errors import BadInput, CsrError, NotFound
 from csr_core.money import in_units
 from csr_core.vocabulary import Topic
+from email_poller.mime.compose import can_write_to
 
 LONGEST_TEXT = 20_000
 
@@ -170,7 +171,7 @@ class Desk:
                 self._check_approval(case.proposal, decision)
         if decision.choice in (Choice.APPROVE, Choice.REJECT, Choice.REPLY):
             require_tool(self.policy, decision.tier, Tool.SEND_CUSTOMER_EMAIL)
-            if not case.customer:
+            if not can_write_to(case.customer):
                 raise BadInput("This message has no address that a reply could go to")
         if decision.choice == Choice.REPLY and not (decision.text or "").strip():
             raise BadInput("Write the reply first")

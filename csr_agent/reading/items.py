@@ -30,6 +30,7 @@ def _typed(text: str) -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(typed), frozenset(first + second.removesuffix("s") for first, second in pairwise(typed))
 
 
+@lru_cache(maxsize=4096)
 def name_score(text: str, name: str) -> float:
     """How much of a product's name is in the text. Its last word, which says what it is, counts most."""
     (typed, joined), parts = _typed(text), name_words(name)

@@ -6,7 +6,7 @@ from csr_core.vocabulary import Category, Topic
 from email_categorizer.labels import Labels, Role
 
 SURE = 0.8
-_LIKELY = 0.5
+_LIKELY = 0.55
 _SECONDED = 0.9
 _WORTH_A_TRY = 0.2
 _CHANGED_MIND = 0.9

@@ -17,7 +17,7 @@ from csr_agent.services import Services
 from csr_agent.shop.model import Order
 from csr_core.vocabulary import Flag, Topic
 from email_categorizer.labels import MAX_CHARACTERS, Labels
-from email_poller.mime.compose import reply_subject
+from email_poller.mime.compose import can_write_to, reply_subject
 from email_writer.brief import point
 
 REMEMBERED_TURNS = 6
@@ -139,9 +139,11 @@ class Interpreter:
     def _for_sender(self, plan: Plan) -> Plan:
         if plan.outcome == Outcome.IGNORED:
             return plan
-        if not self.case.customer:
+        if not can_write_to(self.case.customer):
             return silently(
-                Outcome.HANDED_OFF, self.emails[-1].unreadable or "It names no customer to reply to", "no_address"
+                Outcome.HANDED_OFF,
+                self.emails[-1].unreadable or "It has no address that a reply can go to",
+                "no_address",
             )
         if self.case.via == "staff_forward" and self.case.keeper == Keeper.AGENT:
             plan.suggested += [kept for kept in plan.points if kept.kind != "confirm_sender"]

@@ -61,6 +61,13 @@ def compose(
     return message.as_bytes(policy=_WIRE)
 
 
+def can_write_to(address: str) -> bool:
+    try:
+        return bool(_address(address, "recipient"))
+    except BadInput:
+        return False
+
+
 def _address(address: str, role: str) -> str:
     if [found.address for found in mailboxes(address)] != [address]:
         raise BadInput(f"The {role} is not one email address")

@@ -145,3 +145,10 @@ def test_a_note_for_review_waits_in_the_queue_and_sends_nothing(cli):
     [waiting] = cli.json("cases", "list", "--waiting")
     assert (noted["replies"], waiting["customer"]) == ([], "femi@mail.example")
     assert "over my cap" in waiting["reason"]
+
+
+@pytest.mark.parametrize("sender", ["zoë@mail.example", "nobody", ""])
+def test_mail_that_no_reply_can_reach_goes_to_a_person(cli, sender):
+    email = {"id": "1", "from": sender, "subject": "Stock", "snippet": "Is the Canvas Tote in stock?"}
+    [result] = cli.json("process", write(cli, "1.json", json.dumps(email).encode()))
+    assert (result["outcome"], result["replies"]) == ("handed_off", [])
