@@ -1,8 +1,10 @@
 """Every expected failure. A message is one line that names the cause and, where there is one, the fix."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class CsrError(Exception):
@@ -33,7 +35,7 @@ class MustWait(Unavailable):
         self.until = until
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: "ValidationError") -> str:
     """Names each wrong field on one line, without echoing values, which may be private."""
     faults = []
     for fault in error.errors()[:5]:

@@ -4,12 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
-from rich.table import Table
 
 from auto_csr.cli.common import Json
 from csr_core.errors import BadInput, CsrError
-from csr_core.files import write_private
 
 if TYPE_CHECKING:
     from email_categorizer.training.evaluation import Report
@@ -45,7 +42,8 @@ def train(
     epochs: Annotated[int, typer.Option(min=1, help="Passes over the mail.")] = 10,
     as_json: Json = False,
 ) -> None:
-    """Train heads on labelled mail, and print their cross-validated figures."""
+    """Train heads on labelled mail, and print their figures on a held-out fifth."""
+    from csr_core.files import write_private
     from email_categorizer.encoder import Encoder
     from email_categorizer.prepare import encoder_folder
     from email_categorizer.training.dataset import SHIPPED_EXAMPLES, read_examples
@@ -96,6 +94,9 @@ def _trained_heads() -> Path | None:
 
 
 def _print(report: "Report", as_json: bool) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
     if as_json:
         typer.echo(report.model_dump_json())
         return
