@@ -85,4 +85,4 @@ def _presign(bucket: str, key: str, disposition: str) -> str:
     # Left to itself, boto3 presigns with a version that new buckets refuse.
     s3 = boto3.client("s3", config=Config(signature_version="s3v4", s3={"addressing_style": "virtual"}))
     download = {"ResponseContentDisposition": disposition, "ResponseContentType": "application/octet-stream"}
-    return s3.generate_presigned_url("get_object", {"Bucket": bucket, "Key": key, **download}, LINK_SECONDS)
+    return str(s3.generate_presigned_url("get_object", {"Bucket": bucket, "Key": key, **download}, LINK_SECONDS))
