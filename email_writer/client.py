@@ -175,8 +175,8 @@ def _cause(error: Exception) -> str:
             return "OpenAI does not accept the key: check OPENAI_API_KEY"
         case openai.NotFoundError():
             return "OpenAI does not know the model: check OPENAI_MODEL and OPENAI_BASE_URL"
-        case openai.RateLimitError(code="insufficient_quota"):
-            return "The OpenAI account is out of credit"
+        case openai.RateLimitError(type="insufficient_quota") | openai.RateLimitError(code="insufficient_quota"):
+            return "The OpenAI account is out of credit, or at its spend limit"
         case openai.APITimeoutError():
             return "OpenAI did not answer within OPENAI_TIMEOUT"
         case openai.APIStatusError():

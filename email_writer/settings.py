@@ -49,6 +49,8 @@ class OpenAiSettings(BaseSettings):
         """A model that is reasoning is slow, and refuses a temperature. Not all of OpenAI's can be told to stop."""
         if self.model in PRICES:
             return {"reasoning_effort": "none", "temperature": 0}
+        if self.model.startswith("gpt-5.6"):
+            return {"reasoning_effort": "none"}  # Otherwise it refuses function tools.
         return {} if re.search(r"gpt|\bo\d", self.model) else {"temperature": 0}
 
     def cost(self, input_tokens: int, output_tokens: int) -> Decimal:

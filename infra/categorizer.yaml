@@ -58,9 +58,9 @@ Resources:
                 Resource: !Sub
                   - arn:${AWS::Partition}:ecr:${AWS::Region}:${Registry}:repository/pytorch-inference
                   - Registry: !Select [0, !Split [., !Ref Image]]
-              # This action takes no narrower resource.
+              # These actions take no narrower resource.
               - Effect: Allow
-                Action: ecr:GetAuthorizationToken
+                Action: [ecr:GetAuthorizationToken, cloudwatch:PutMetricData]
                 Resource: "*"
 
   # The model and its config have no names of their own, so a new one is made beside the old and then swapped in.

@@ -22,6 +22,7 @@ from email_poller.mime.quotes import split_quotes
 OPT_OUT = re.compile(rf"\b{OPT_OUT_WORD}\b", re.IGNORECASE)
 KEPT_QUOTE = 4000
 KEPT_REFERENCES = 20
+KEPT_ATTACHMENTS = 100
 
 
 @dataclass
@@ -80,12 +81,14 @@ class Intake:
         forwarded = email.forward if author.via == "staff_forward" else None
         text, quoted = split_quotes(forwarded.text if forwarded else email.body)
         kept = {"body": "", "snippet": "", "forward": None, "references": email.references[-KEPT_REFERENCES:]}
+        # A record holds 400 KB. The original keeps them all.
+        attachments = email.attachments[:KEPT_ATTACHMENTS]
         return Turn(
             id=email.id,
             case=case.id,
             kind="message",
             at=email.received_at if case.real and email.received_at else self.services.clock(),
-            email=email.model_copy(update=kept | {"subject": email.subject[:1000]}),
+            email=email.model_copy(update=kept | {"subject": email.subject[:1000], "attachments": attachments}),
             text=text[: MAX_CHARACTERS + 1],
             quoted=quoted[:KEPT_QUOTE],
             machine=author.machine is not None,

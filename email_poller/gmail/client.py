@@ -106,12 +106,19 @@ class Gmail:
             return str(self._api.call("drafts.send", body={"id": draft_id})["id"])
         except Rejected:
             # A 400 means a bad draft or a used one. Only for a used one does this raise NotFound.
-            self._api.call("drafts.get", id=draft_id, format="minimal")
+            self._require_unsent(draft_id)
             raise
 
     def delete_draft(self, draft_id: str) -> None:
         with suppress(NotFound):
+            self._require_unsent(draft_id)
             self._api.call("drafts.delete", id=draft_id)
+
+    def _require_unsent(self, draft_id: str) -> None:
+        """A draft that was sent by hand can keep its id, which then names the sent message."""
+        labels = _labels(self._api.call("drafts.get", id=draft_id, format="minimal")["message"])
+        if "DRAFT" not in labels or "TRASH" in labels:
+            raise NotFound(f"Draft {draft_id} was sent or discarded")
 
     def find_draft(self, thread_id: str, reference: str) -> str | None:
         for draft in self._api.items("drafts"):

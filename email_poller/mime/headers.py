@@ -57,7 +57,9 @@ def mailboxes(header: str) -> list[Mailbox]:
             continue
         bare = [word for text in words if text[0] not in '"(<' for word in re.split(r"[\s:\[\]]+", text)]
         angled = [word.strip("<> ").removeprefix("mailto:") for word in words if word[0] == "<"]
-        addresses = [word for word in angled or bare if _ADDRESS.fullmatch(word) and "=?" not in word]
+        addresses = [
+            word for word in angled or bare if len(word) <= 254 and _ADDRESS.fullmatch(word) and "=?" not in word
+        ]
         name = decoded("".join(word.strip('"') for word in words if word[0] != "<")) if angled else ""
         found += [Mailbox(name, address) for address in addresses]
         words = []

@@ -118,7 +118,7 @@ def _attached(message: Message) -> list[Message]:
 
 def _describe(part: Message, index: int) -> Attachment:
     name = re.split(r"[/\\]", decoded(part.get_filename() or ""))[-1] or f"attachment-{index + 1}"
-    return Attachment(name=name, content_type=one_line(part.get_content_type()), size=len(content(part)))
+    return Attachment(name=name[-150:], content_type=one_line(part.get_content_type())[:100], size=len(content(part)))
 
 
 def _attached_forward(attached: list[Message]) -> Forward | None:

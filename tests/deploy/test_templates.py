@@ -36,7 +36,7 @@ def test_a_role_has_no_wildcard_but_a_folder_or_a_log_groups_streams(part, role)
     assert "ManagedPolicyArns" not in properties(part, role)
     for action, resource, _ in grants(part, role):
         assert "*" not in action
-        if action != "ecr:GetAuthorizationToken":
+        if action not in ("ecr:GetAuthorizationToken", "cloudwatch:PutMetricData"):
             assert "*" not in re.sub(r"Bucket}/\w+/\*|log-group:\${Logs}:\*", "", resource)
 
 

@@ -118,6 +118,8 @@ class Mailbox:
         self.messages, self.threads, self.drafts, self.labels = {}, {}, {}, {}
         # What left through the API, in order. Staff's own mail is not here.
         self.sent = []
+        # The id of a draft that was sent goes on naming its message.
+        self.used = {}
         self.history, self.history_id, self.oldest_history = [], 1000, 0
         self._ids = itertools.count(0x19A0000000000000, 7)
         self._by_message_id = {}
@@ -146,6 +148,7 @@ class Mailbox:
             head = re.sub(rb"(?im)^(?:Message-ID|X-[\w-]+):.*\n?(?:[ \t].*\n?)*", b"", head).rstrip()
             raw = f"Message-ID: <{draft.id}@mail.gmail.com>\r\n".encode() + head + gap + body
             self.sent.append(self._keep(self._new(raw, ["SENT"]), draft.thread_id))
+            self.used[draft_id] = self.sent[-1]
             return self.sent[-1]
 
     def relabel(self, message_id, *, add=(), remove=()):
@@ -342,7 +345,7 @@ class GmailStandIn(Mailbox):
         return self._page("drafts", [{"id": id, "message": draft.brief()} for id, draft in self.drafts.items()])
 
     def _drafts_get(self, id):
-        return {"id": id, "message": _found(self.drafts, id).shown()}
+        return {"id": id, "message": _found(self.drafts | self.used, id).shown()}
 
     def _drafts_create(self):
         given = request.json["message"]
@@ -370,8 +373,8 @@ class GmailStandIn(Mailbox):
         return self.send_draft(request.json["id"]).brief()
 
     def _drafts_delete(self, id):
-        self.delete(_found(self.drafts, id).id)
-        del self.drafts[id]
+        self.delete(_found(self.drafts | self.used, id).id)
+        self.drafts.pop(id, None)
         return "", 204
 
     def _labels_list(self):

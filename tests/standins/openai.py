@@ -21,7 +21,7 @@ COURTESY = "Thank you for asking."
 ERRORS = {
     "down": (503, "server_error"),
     "rate_limit": (429, "rate_limit_exceeded"),
-    "no_credit": (429, "insufficient_quota"),
+    "no_credit": (429, "credit_balance_exhausted", "insufficient_quota"),
     "bad_key": (401, "invalid_api_key"),
     "bad_request": (400, "invalid_request_error"),
 }
@@ -163,8 +163,8 @@ def _strict(node):
     return (node.get("type") != "object" or closed) and all(map(_strict, node.values()))
 
 
-def _error(status, code):
-    error = {"message": f"{code} for key {KEY}", "type": code, "param": None, "code": code}
+def _error(status, code, kind=None):
+    error = {"message": f"{code} for key {KEY}", "type": kind or code, "param": None, "code": code}
     return Response(json.dumps({"error": error}), status, mimetype="application/json")
 
 

@@ -126,6 +126,9 @@ class Resolvers:
     def QueryRoot_products(self, _, query):
         return [product for product in self.store.products.values() if f"status:{product['status']}" == query]
 
+    def QueryRoot_returnReasonDefinitions(self, _, handles):
+        return [{"id": "gid://shopify/ReturnReasonDefinition/1"}] if "other-reason" in handles else []
+
     def QueryRoot_returnableFulfillments(self, _, orderId):
         parcels = self.store.nodes[orderId]["fulfillments"]
         return [self.QueryRoot_returnableFulfillment(_, p["id"]) for p in parcels if p["status"] == "SUCCESS"]
@@ -136,7 +139,7 @@ class Resolvers:
         lines = [{"fulfillmentLineItem": line, "quantity": quantity} for line, quantity in left if quantity]
         return {"id": id, "returnableFulfillmentLineItems": lines}
 
-    def Order_suggestedRefund(self, order, suggestFullRefund):
+    def Order_suggestedRefund(self, order, suggestFullRefund, refundShipping):
         left = [
             (payment, bag(payment["left"])) for payment in order["payments"] if payment["left"] and suggestFullRefund
         ]
@@ -165,6 +168,8 @@ class Resolvers:
 
     def Mutation_returnCreate(self, returnInput):
         nodes, lines = self.store.nodes, returnInput["returnLineItems"]
+        if not all(line.get("returnReasonDefinitionId") for line in lines):
+            raise UserError("returnInput.returnLineItems.0", "A return reason must be provided", "NOT_FOUND")
         units = [(nodes[line["fulfillmentLineItemId"]], line["quantity"]) for line in lines]
         note, exchanges = lines[0].get("returnReasonNote", ""), returnInput.get("exchangeLineItems", [])
         self.store.open_return(nodes[returnInput["orderId"]], units, note=note, exchanges=exchanges)

@@ -3,6 +3,7 @@
 import json
 import os
 from datetime import timedelta
+from email import message_from_bytes, policy
 from unittest import mock
 
 import pytest
@@ -103,3 +104,18 @@ def test_a_lambda_out_of_time_files_its_mail_for_the_sweep(deployment):
     with time_machine.travel(case.wake_at + timedelta(seconds=1)):
         agent({"sweep": True}, Context())
     assert next(latest_cases(deployment.store)).state == "answered"
+
+
+def test_absurd_addresses_and_attachment_lists_still_fit_in_the_table(deployment, gmail):
+    crowded = message_from_bytes(mail(*TRACKING), policy=policy.default)
+    for number in range(150):
+        crowded.add_attachment(b"x", maintype="image", subtype="x" * 2800, filename=f"{number}.png")
+    for raw in (
+        crowded.as_bytes(policy=policy.default.clone(max_line_length=0)),
+        mail(f"a@{'b.' * 1500}c", "Hi", "Hi"),
+    ):
+        gmail.deliver(raw)
+    poller({}, Context())
+    assert run_queue(deployment) == {"batchItemFailures": []}
+    cases = list(latest_cases(deployment.store))
+    assert len(cases) == 2 and all(len(case.customer) <= 254 and not case.hold for case in cases)

@@ -1,5 +1,6 @@
 import pytest
 
+from csr_agent.config.controls import Mode
 from tests.standins.world import QUESTION, RETURN, TRACKING, World
 
 
@@ -83,3 +84,11 @@ def test_a_newer_message_that_never_comes_only_delays_the_answer(world):
     world.gmail.relabel(second, add=["TRASH"])
     world.later(minutes=4)
     assert (world.turn(first).outcome, len(world.gmail.sent)) == ("replied", 1)
+
+
+def test_withdrawing_a_draft_never_deletes_it_once_staff_have_sent_it(world):
+    world.agent.desk.set_mode(Mode.DRAFT, [])
+    draft_id = world.receive(*TRACKING).reply.draft_id
+    sent = world.gmail.send_draft(draft_id)
+    world.agent.services.gmail.delete_draft(draft_id)
+    assert sent.id in world.gmail.messages

@@ -112,11 +112,14 @@ class OpenReturn(Change):
         parcels = self.api.nodes("Returnable", first=10, id=current.id)
         returnable = [line for parcel in parcels for line in parcel["returnableFulfillmentLineItems"]]
         shipped = [(line["fulfillmentLineItem"], line["quantity"]) for line in returnable]
-        lines, note = [], write_note(self.key)
+        # The schema calls the reason optional, but shops are reported to refuse a return without one.
+        if not (reasons := self.api.query("ReturnReason")["returnReasonDefinitions"]["nodes"]):
+            raise ShopRefused("Shopify offers no general return reason: open the return in Shopify")
+        lines, reason = [], {"returnReasonDefinitionId": reasons[0]["id"], "returnReasonNote": write_note(self.key)}
         for sku, wanted in self.items.items():
             rooms = [(line, units) for line, units in shipped if current.skus[line["lineItem"]["id"]] == sku]
             for line, units in _spread(wanted, rooms, f"Shopify has too few of {sku} left to return"):
-                lines.append({"fulfillmentLineItemId": line["id"], "quantity": units, "returnReasonNote": note})
+                lines.append({"fulfillmentLineItemId": line["id"], "quantity": units, **reason})
         return lines
 
     def _exchange(self, current: ShopifyOrder, sku: str) -> Json:
