@@ -3,13 +3,11 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote_plus
 
 from aws_lambda_powertools import Logger
-from aws_lambda_powertools.logging.utils import copy_config_to_registered_loggers
-from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 from pydantic import ValidationError
 
 from csr_agent.config.bundle import Bundle
@@ -22,6 +20,7 @@ from csr_agent.workflow.sweep import sweep
 from csr_core.clock import system_clock
 from csr_core.email import Email
 from csr_core.errors import BadInput, explain
+from csr_core.telemetry import logger_for, publish
 from email_categorizer.client import Categorizer
 from email_writer.settings import OpenAiSettings
 
@@ -42,17 +41,14 @@ def handler(event: Event, context: Any) -> Event:
         environment = Environment()
     except ValidationError as error:
         raise BadInput(f"The agent's environment is wrong: {explain(error)}") from error
-    log = _logger(environment.log_level.upper())
+    log = logger_for("agent", environment.log_level, "csr_agent", "email_writer", "email_poller")
     agent = _agent(environment, int(time.time() // REWIRE_SECONDS))
 
     def has_time() -> bool:
         return context is None or context.get_remaining_time_in_millis() > CASE_MILLISECONDS
 
     if "sweep" in event:
-        metrics = EphemeralMetrics(namespace="auto-csr")
-        metrics.add_dimension("stage", environment.stage)
-        metrics.add_metric("OverdueCases", MetricUnit.Count, sweep(agent, has_time))
-        metrics.flush_metrics()
+        publish(environment.stage, OverdueCases=sweep(agent, has_time))
         return {}
     if "dry_run" in event:
         return dry_run(agent.services, Email.model_validate(event["dry_run"]))
@@ -109,11 +105,3 @@ def _agent(environment: Environment, _period: int) -> Agent:
             model=connect_model(OpenAiSettings.read(), store, secrets, config),
         )
     )
-
-
-@cache
-def _logger(level: str) -> Logger:
-    logger = Logger(service="agent", level=level)
-    # Ours alone: at DEBUG the SDKs would log mail and tokens.
-    copy_config_to_registered_loggers(logger, include={"csr_agent", "email_writer", "email_poller"})
-    return logger

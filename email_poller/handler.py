@@ -1,12 +1,8 @@
 """The Lambda that a schedule calls to poll Gmail into S3."""
 
 from datetime import timedelta
-from functools import cache
 from typing import Any
 
-from aws_lambda_powertools import Logger
-from aws_lambda_powertools.logging.utils import copy_config_to_registered_loggers
-from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 from pydantic import ValidationError
 from pydantic_settings import BaseSettings
 
@@ -14,6 +10,7 @@ from csr_core.blobs import S3Blobs
 from csr_core.clock import system_clock
 from csr_core.errors import BadInput, Unavailable, explain
 from csr_core.secrets import GMAIL_TOKEN, AwsSecrets
+from csr_core.telemetry import logger_for, publish
 from email_poller.gmail.client import Gmail, TokenRevoked
 from email_poller.poll import last_poll, poll
 
@@ -37,7 +34,7 @@ def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
         settings = Settings()
     except ValidationError as error:
         raise BadInput(f"The poller's environment is wrong: {explain(error)}") from error
-    log, started = _logger(settings.log_level.upper()), system_clock()
+    log, started = logger_for("poller", settings.log_level, "email_poller"), system_clock()
     blobs = S3Blobs(settings.inbound_email_bucket)
     stored: list[str] = []
     succeeded = revoked = False
@@ -56,7 +53,7 @@ def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
         # Not raised, because Lambda would retry and the next poll does that anyway.
         revoked = isinstance(error, TokenRevoked)
         log.warning(str(error))
-    _publish(settings.stage, PollSucceeded=succeeded, TokenRevoked=revoked)
+    publish(settings.stage, PollSucceeded=succeeded, TokenRevoked=revoked)
     return {"connected": True, "stored": stored}
 
 
@@ -66,19 +63,3 @@ def _connect(settings: Settings) -> Gmail | None:
     if settings not in _connections and (secrets.get(GMAIL_TOKEN) or {}).get("refresh_token"):
         _connections[settings] = Gmail.connect(secrets, api_url=settings.gmail_api_url)
     return _connections.get(settings)
-
-
-@cache
-def _logger(level: str) -> Logger:
-    logger = Logger(service="poller", level=level)
-    # Ours alone: at DEBUG the SDKs would log mail and tokens.
-    copy_config_to_registered_loggers(logger, include={"email_poller"})
-    return logger
-
-
-def _publish(stage: str, **counts: bool) -> None:
-    metrics = EphemeralMetrics(namespace="auto-csr")
-    metrics.add_dimension("stage", stage)
-    for name, count in counts.items():
-        metrics.add_metric(name, MetricUnit.Count, int(count))
-    metrics.flush_metrics()
