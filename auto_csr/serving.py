@@ -7,6 +7,7 @@ from auto_csr.site import Site
 from csr_agent.cases.files import load_case
 from csr_agent.cases.turn import Turn
 from csr_agent.workflow.sweep import sweep
+from csr_core.email import email_id_in
 from csr_core.errors import CsrError, Unavailable
 from email_poller.poll import poll
 
@@ -42,7 +43,7 @@ def _answer(site: Site, email_ids: Iterable[str], report: Callable[[str], None])
 
 
 def _unfiled(site: Site) -> list[str]:
-    stored = (key.removeprefix("emails/").removesuffix(".json") for key in site.blobs.list("emails/"))
+    stored = filter(None, map(email_id_in, site.blobs.list("emails/")))
     return [email_id for email_id in stored if site.store.get(Turn, email_id) is None]
 
 

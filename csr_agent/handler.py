@@ -18,7 +18,7 @@ from csr_agent.workflow.agent import Agent
 from csr_agent.workflow.dry_run import dry_run
 from csr_agent.workflow.sweep import sweep
 from csr_core.clock import system_clock
-from csr_core.email import Email
+from csr_core.email import Email, email_id_in
 from csr_core.errors import BadInput, explain
 from csr_core.telemetry import logger_for, publish
 from email_categorizer.client import Categorizer
@@ -83,9 +83,8 @@ def _cases_in(agent: Agent, record: Event) -> Iterator[str]:
         yield body["case"]
     # S3's test event has no records.
     for created in body.get("Records", []):
-        key = unquote_plus(created["s3"]["object"]["key"])
-        if key.startswith("emails/") and key.endswith(".json"):
-            yield from agent.take_in_stored(key.removeprefix("emails/").removesuffix(".json"))
+        if email_id := email_id_in(unquote_plus(created["s3"]["object"]["key"])):
+            yield from agent.take_in_stored(email_id)
 
 
 @lru_cache(maxsize=1)

@@ -81,6 +81,12 @@ def email_key(email_id: str) -> str:
     return f"emails/{email_id}.json"
 
 
+def email_id_in(key: str) -> str | None:
+    """None for a key that is no stored email's."""
+    email_id = key.removeprefix("emails/").removesuffix(".json")
+    return email_id if key == email_key(email_id) else None
+
+
 def mime_key(email_id: str) -> str:
     return f"mime/{email_id}.eml"
 
