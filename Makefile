@@ -107,3 +107,18 @@ bench: .venv/.installed-dev $(BASELINE_PYTHON)
 .cache/baseline/bin/python:
 	$(PYTHON) -m venv .cache/baseline
 	$@ -m pip install --quiet ".[baseline]" || { rm -r .cache/baseline; exit 1; }
+
+.PHONY: tune test-tuning
+
+# Remakes the two shipped tunings, in about an hour. `auto-csr categorizer train` then remakes the heads.
+tune: .cache/tuning/.installed
+	$(<D)/bin/python -m tuning.encoder
+	$(<D)/bin/python -m tuning.ranker
+
+test-tuning: .cache/tuning/.installed
+	$(<D)/bin/python -m pytest -q --noconftest tests/tuning
+
+.cache/tuning/.installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet -r requirements.txt -e ".[tuning]" pytest
+	touch $@

@@ -50,6 +50,15 @@ class Environment(BaseSettings):
     def home(self) -> Path:
         return self.auto_csr_home.expanduser()
 
+    @property
+    def heads(self) -> Path:
+        return self.home / "heads.safetensors"
+
+    @property
+    def own_heads(self) -> Path | None:
+        """None until the shop has trained some."""
+        return self.heads if self.heads.exists() else None
+
 
 @dataclass
 class Site:
@@ -91,8 +100,7 @@ class Site:
         from email_categorizer.client import Categorizer
         from email_writer.settings import OpenAiSettings
 
-        heads = self.environment.home / "heads.safetensors"
-        local_model = Categorizer.in_process(heads if heads.exists() else None)
+        local_model = Categorizer.in_process(self.environment.own_heads)
         services = Services(
             store=self.store,
             blobs=self.blobs,

@@ -10,13 +10,13 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from email_categorizer.tokens import END, Token, Tokenizer
+from email_categorizer.tokens import Token, Tokenizer
 
 BLOCKS = 7
 WIDTH = 768
 WINDOW = 256
 MARGIN = 16  # Tokens of context that a window shares with each neighbour.
-ENCODER_VERSION = f"flan-t5-base-{BLOCKS}-v1"  # Heads fit only the encoder that they were trained on.
+ENCODER_VERSION = f"flan-t5-base-{BLOCKS}-v1"
 EMBEDDINGS_FILE = "embeddings.npy"
 ENCODER_FILE = "encoder.onnx"
 TOKENIZER_FILE = "tokenizer.json"
@@ -37,7 +37,7 @@ class Encoder:
         self._session = _open_session(folder / ENCODER_FILE)
 
     def read(self, text: str) -> Reading:
-        tokens = [*self._tokenizer.split(text), Token(END, len(text), len(text))]
+        tokens = self._tokenizer.split(text)
         embeddings = np.array(self._embeddings[[token.id for token in tokens]], np.float32)
         return Reading(tokens, np.concatenate(list(self._windows(embeddings))))
 

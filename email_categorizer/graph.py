@@ -1,21 +1,22 @@
-"""Builds the first blocks of FLAN-T5's encoder as an int8 ONNX graph, straight from the published weights."""
+"""Builds the first blocks of FLAN-T5's encoder as an int8 ONNX graph."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
+from email_categorizer.changes import Array
 from email_categorizer.encoder import BLOCKS, WIDTH, WINDOW
 
+# Each block is attention, then a feed-forward layer. The heads stand in for the last of those.
+LAYERS = tuple(f"encoder.block.{block}.layer.{half}" for block in range(BLOCKS) for half in (0, 1))[:-1]
 ATTENTION_HEADS = 12
 MICROSOFT = "com.microsoft"
 # Seven-bit weights: with eight, sums overflow on x86 processors without VNNI, and answers differ between machines.
 LARGEST_WEIGHT = 63
-
-Array = NDArray[Any]
 
 
 def read_embeddings(checkpoint: Path) -> Array:
@@ -23,16 +24,32 @@ def read_embeddings(checkpoint: Path) -> Array:
         return np.asarray(weights.get_tensor("shared.weight"), np.float16)
 
 
-def build_encoder(checkpoint: Path) -> ModelProto:
+def read_weights(checkpoint: Path) -> dict[str, Array]:
+    with safe_open(checkpoint, "np") as file:
+        keys = [key for key in file.offset_keys() if key.startswith(LAYERS)]
+        return {key.removesuffix(".weight"): file.get_tensor(key) for key in keys}
+
+
+def position_bias(weights: Mapping[str, Array]) -> Array:
+    """T5 sorts the distance between two tokens into 16 buckets each way: exact up to 8, then logarithmic."""
+    ahead = np.arange(WINDOW) - np.arange(WINDOW)[:, None]
+    far = 8 + (2 * np.log2(np.maximum(abs(ahead), 8) / 8)).astype(int)
+    buckets = 16 * (ahead > 0) + np.minimum(abs(ahead), np.minimum(far, 15))
+    return np.asarray(weights[f"{LAYERS[0]}.SelfAttention.relative_attention_bias"].T[None, :, buckets])
+
+
+def build_encoder(weights: Mapping[str, Array]) -> ModelProto:
     """The graph maps `embeddings` to `states`, both [1, tokens, WIDTH]."""
-    with safe_open(checkpoint, "np") as weights:
-        graph = _T5(weights)
-        states, bias = "embeddings", graph.position_bias()
-        for block in range(BLOCKS):
-            states = graph.op("Add", states, graph.attention(states, bias, f"encoder.block.{block}.layer.0"))
-            if block < BLOCKS - 1:  # The heads stand in for the last one.
-                states = graph.op("Add", states, graph.feed_forward(states, f"encoder.block.{block}.layer.1"))
-        return graph.finish(graph.normalize(states, np.ones(WIDTH, np.float32)))
+    graph = _T5(weights)
+    states = "embeddings"
+    for layer in LAYERS:
+        step = graph.attention if is_attention(layer) else graph.feed_forward
+        states = graph.op("Add", states, step(states, layer))
+    return graph.finish(graph.normalize(states, np.ones(WIDTH, np.float32)))
+
+
+def is_attention(layer: str) -> bool:
+    return layer.endswith("0")
 
 
 class Graph:
@@ -66,37 +83,30 @@ class Graph:
 
 
 class _T5(Graph):
-    def __init__(self, weights: Any) -> None:
+    def __init__(self, weights: Mapping[str, Array]) -> None:
         super().__init__("flan-t5-encoder", [], WIDTH)
         embeddings = helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, [1, "tokens", WIDTH])
         self._model.graph.input.append(embeddings)
         self._weights = weights
-
-    def position_bias(self) -> str:
-        """T5 sorts the distance between two tokens into 16 buckets each way: exact up to 8, then logarithmic."""
-        ahead = np.arange(WINDOW) - np.arange(WINDOW)[:, None]
-        far = 8 + (2 * np.log2(np.maximum(abs(ahead), 8) / 8)).astype(int)
-        buckets = 16 * (ahead > 0) + np.minimum(abs(ahead), np.minimum(far, 15))
-        table = self._weight("encoder.block.0.layer.0.SelfAttention.relative_attention_bias")
         length = self.op("Shape", "embeddings", start=1, end=2)
         ends = self.op("Concat", length, length, axis=0)
-        return self.op("Slice", table.T[None, :, buckets], np.array([0, 0]), ends, np.array([2, 3]))
+        self._bias = self.op("Slice", position_bias(weights), np.array([0, 0]), ends, np.array([2, 3]))
 
-    def attention(self, states: str, bias: str, layer: str) -> str:
-        states = self.normalize(states, self._weight(f"{layer}.layer_norm"))
-        qkv = self._linears(states, [self._weight(f"{layer}.SelfAttention.{part}") for part in "qkv"])
+    def attention(self, states: str, layer: str) -> str:
+        states = self.normalize(states, self._weights[f"{layer}.layer_norm"])
+        qkv = self._linears(states, [self._weights[f"{layer}.SelfAttention.{part}"] for part in "qkv"])
         mixed = self.op(
-            "MultiHeadAttention", *qkv, "", "", bias, num_heads=ATTENTION_HEADS, scale=1.0, domain=MICROSOFT
+            "MultiHeadAttention", *qkv, "", "", self._bias, num_heads=ATTENTION_HEADS, scale=1.0, domain=MICROSOFT
         )
-        return self._linear(mixed, self._weight(f"{layer}.SelfAttention.o"))
+        return self._linear(mixed, self._weights[f"{layer}.SelfAttention.o"])
 
     def feed_forward(self, states: str, layer: str) -> str:
-        states = self.normalize(states, self._weight(f"{layer}.layer_norm"))
-        gate, value = self._linears(states, [self._weight(f"{layer}.DenseReluDense.wi_{part}") for part in "01"])
+        states = self.normalize(states, self._weights[f"{layer}.layer_norm"])
+        gate, value = self._linears(states, [self._weights[f"{layer}.DenseReluDense.wi_{part}"] for part in "01"])
         hidden = self.op("Mul", self.op("FastGelu", gate, domain=MICROSOFT), value)
         # A few tokens are huge here. Scaling each to unit length keeps them from flattening the rest in int8.
         length = self.op("Add", self.op("ReduceL2", hidden, axes=[-1]), np.array([1e-6], np.float32))
-        output = self._linear(self.op("Div", hidden, length), self._weight(f"{layer}.DenseReluDense.wo"))
+        output = self._linear(self.op("Div", hidden, length), self._weights[f"{layer}.DenseReluDense.wo"])
         return self.op("Mul", output, length)
 
     def normalize(self, states: str, gain: Array) -> str:
@@ -108,6 +118,3 @@ class _T5(Graph):
         parts = [f"{joined}_{number}" for number in range(len(weights))]
         self._model.graph.node.append(helper.make_node("Split", [joined], parts, axis=-1))
         return parts
-
-    def _weight(self, name: str) -> Array:
-        return np.asarray(self._weights.get_tensor(f"{name}.weight"))

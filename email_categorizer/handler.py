@@ -25,8 +25,8 @@ class RankRequest(BaseModel):
 
 
 class Handler:
-    def __init__(self, folder: Path, heads: Path, ranker_folder: Callable[[], Path]) -> None:
-        self._model = Model(Encoder(folder), Heads.load(heads))
+    def __init__(self, folder: Path, heads: Heads, ranker_folder: Callable[[], Path]) -> None:
+        self._model = Model(Encoder(folder), heads)
         self._ranker = Ranker(ranker_folder)
 
     def answer(self, body: str | bytes) -> str:
@@ -49,7 +49,8 @@ def _parse(body: str | bytes) -> Request | RankRequest:
 
 def model_fn(model_dir: str) -> Handler:
     """Loads from a folder that `prepare.export` filled, with no network."""
-    return Handler(Path(model_dir), Path(model_dir) / HEADS_FILE, lambda: Path(model_dir))
+    folder = Path(model_dir)
+    return Handler(folder, Heads.load(folder / HEADS_FILE), lambda: folder)
 
 
 def transform_fn(handler: Handler, body: str | bytes, content_type: str = JSON, accept: str = JSON) -> str:

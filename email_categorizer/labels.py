@@ -53,16 +53,17 @@ class Candidate(NamedTuple):
 
 
 class Search(BaseModel, frozen=True):
-    """Asks which candidates mean the same as the query or, given a `context`, which answer it."""
+    """Asks which candidates mean the same as the query or, given `passages`, which answer it."""
 
     query: str
     candidates: tuple[Candidate, ...]
-    context: str | None = None  # What else the asker said, which may be nothing.
+    context: str = ""  # What else the asker said.
+    passages: tuple[str, ...] = ()  # The whole text of each group.
 
 
 class Hit(BaseModel, frozen=True):
     place: int  # In the search's candidates.
-    score: float
+    score: float  # A cosine or, for a passage, the log-odds that it answers.
 
 
 class Ranking(BaseModel):

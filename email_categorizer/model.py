@@ -11,7 +11,15 @@ from email_categorizer.network import FOREIGN, Chances, Weights, predict
 from email_categorizer.tokens import UNKNOWN, Token
 
 TOPIC_FROM = 0.4
-FLAG_FROM = 0.15  # A false alarm costs a minute of staff time; a missed threat or injury costs far more.
+# A false alarm costs a minute of staff time; a missed threat or injury costs far more.
+FLAG_FROM = {
+    Flag.SAFETY: 0.08,
+    Flag.LEGAL: 0.08,
+    Flag.ANGER: 0.1,
+    Flag.PRIVACY: 0.12,
+    Flag.WANTS_HUMAN: 0.15,
+    Flag.REFUND_REQUEST: TOPIC_FROM,
+}
 IGNORABLE_FROM = 0.8
 SURE_FROM = 0.5
 PART = 64  # Tokens.
@@ -41,7 +49,7 @@ def _chances(networks: list[Weights], reading: Reading) -> Chances:
 def label(text: str, tokens: list[Token], chances: Chances) -> Labels:
     category, confidence = max(chances.categories.items(), key=lambda pair: pair[1])
     scores = {**chances.signals, Flag.REFUND_REQUEST: chances.signals[Topic.REFUND]}
-    flags = [flag for flag in Flag if scores[flag] >= (TOPIC_FROM if flag == Flag.REFUND_REQUEST else FLAG_FROM)]
+    flags = [flag for flag in Flag if scores[flag] >= FLAG_FROM[flag]]
     legible = _legible(text, tokens)
     understood = legible and len(text) <= MAX_CHARACTERS
     spam = category == Category.SPAM

@@ -8,15 +8,19 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
+from safetensors.numpy import load_file
 
 from csr_core.errors import CsrError, Unavailable
-from email_categorizer.encoder import EMBEDDINGS_FILE, ENCODER_FILE, ENCODER_VERSION, TOKENIZER_FILE
+from email_categorizer.changes import Array, Tuning, fingerprint, tuned
+from email_categorizer.encoder import EMBEDDINGS_FILE, ENCODER_FILE, TOKENIZER_FILE
 from email_categorizer.handler import Handler
 from email_categorizer.heads import HEADS_FILE, SHIPPED_HEADS, Heads
 from email_categorizer.ranking import CROSS_ENCODER, EMBEDDER, RANKER_VERSION, VOCABULARY
 
 REPOSITORY = "google/flan-t5-base"
 REVISION = "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2"
+CHECKPOINT_FILE = "model.safetensors"
+RANKER_TUNING = Path(__file__).parent / "ranker.safetensors"
 RANKERS = {
     EMBEDDER: ("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"),
     CROSS_ENCODER: ("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a"),
@@ -24,25 +28,26 @@ RANKERS = {
 
 
 def local_handler(heads: Path | None = None) -> Handler:
-    return Handler(encoder_folder(), heads or SHIPPED_HEADS, ranker_folder)
+    loaded = Heads.load(heads or SHIPPED_HEADS)
+    return Handler(encoder_folder(loaded), loaded, ranker_folder)
 
 
 def export(folder: Path, heads: Path | None = None) -> Path:
     """Fills a folder with every file that `handler.model_fn` loads."""
     heads = heads or SHIPPED_HEADS
-    Heads.load(heads)  # Refuses a bad file here, not when the endpoint starts.
-    for source in (encoder_folder(), ranker_folder()):
+    for source in (encoder_folder(Heads.load(heads)), ranker_folder()):
         shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     shutil.copyfile(heads, folder / HEADS_FILE)
     return folder
 
 
-def encoder_folder() -> Path:
-    return cached(ENCODER_VERSION, _build_encoder)
+def encoder_folder(heads: Heads) -> Path:
+    return cached(heads.encoder_name, lambda folder: _build_encoder(folder, heads.tuning))
 
 
 def ranker_folder() -> Path:
-    return cached(RANKER_VERSION, _build_rankers)
+    tuning = load_file(RANKER_TUNING)
+    return cached(f"{RANKER_VERSION}-{fingerprint(tuning)}", lambda folder: _build_rankers(folder, tuning))
 
 
 def cached(name: str, fill: Callable[[Path], None]) -> Path:
@@ -73,25 +78,30 @@ def download(repository: str, file: str, revision: str) -> Path:
         raise Unavailable(f"Cannot download {repository} ({cause}): check the network and the disk space") from error
 
 
-def _build_encoder(folder: Path) -> None:
+def _build_encoder(folder: Path, tuning: Tuning) -> None:
     from rich.console import Console
 
-    from email_categorizer.graph import build_encoder, read_embeddings
+    from email_categorizer.graph import build_encoder, read_embeddings, read_weights
 
     console = Console(stderr=True)
     console.print(f"Preparing {REPOSITORY}: a 1 GB download, needed once.", highlight=False)
     shutil.copyfile(download(REPOSITORY, TOKENIZER_FILE, REVISION), folder / TOKENIZER_FILE)
-    checkpoint = download(REPOSITORY, "model.safetensors", REVISION)
+    checkpoint = download(REPOSITORY, CHECKPOINT_FILE, REVISION)
     with console.status("Converting to int8"):
         np.save(folder / EMBEDDINGS_FILE, read_embeddings(checkpoint))
-        (folder / ENCODER_FILE).write_bytes(build_encoder(checkpoint).SerializeToString())
+        (folder / ENCODER_FILE).write_bytes(build_encoder(tuned(read_weights(checkpoint), tuning)).SerializeToString())
 
 
-def _build_rankers(folder: Path) -> None:
+def ranker_weights(file: str) -> dict[str, Array]:
+    repository, revision = RANKERS[file]
+    published = load_file(download(repository, CHECKPOINT_FILE, revision))
+    return {name.removeprefix("bert."): tensor for name, tensor in published.items()}
+
+
+def _build_rankers(folder: Path, tuning: Tuning) -> None:
     from email_categorizer.ranking_graph import build_minilm
 
-    for file, (repository, revision) in RANKERS.items():
-        checkpoint = download(repository, "model.safetensors", revision)
-        (folder / file).write_bytes(build_minilm(checkpoint).SerializeToString())
-    # The two models share one vocabulary.
-    shutil.copyfile(download(repository, "tokenizer.json", revision), folder / VOCABULARY)
+    for file, changes in ((EMBEDDER, {}), (CROSS_ENCODER, tuning)):
+        (folder / file).write_bytes(build_minilm(tuned(ranker_weights(file), changes)).SerializeToString())
+    repository, revision = RANKERS[CROSS_ENCODER]  # The two models share one vocabulary.
+    shutil.copyfile(download(repository, TOKENIZER_FILE, revision), folder / VOCABULARY)

@@ -15,19 +15,22 @@ RANKER_VERSION = "minilm-1"
 EMBEDDER = "embedder.onnx"
 CROSS_ENCODER = "cross-encoder.onnx"
 VOCABULARY = "wordpiece.json"
-MAX_TOKENS = 160
-HITS = 6
-# The cross-encoder is slow, so it reads only the first few, and only if their cosine is near the best.
-READ = 3
-WORTH_READING = 0.12
-# Nor does it read a lone candidate above the first of these cosines, or any below the second.
-PLAIN = 0.55
-HOPELESS = 0.33
-# Its logit runs from about -11 to 10, and is added to the cosine.
-IRRELEVANT = -11
-RELEVANCE_WEIGHT = 0.02
+MAX_TOKENS = 224
+HITS = 6  # The cross-encoder is slow, so it reads only this many passages: those most like the question.
+PRIOR_WEIGHT = 2  # On shops that it was not tuned on, the cross-encoder is surer than it should be.
 
 Vector = NDArray[np.float32]
+
+
+def pair(search: Search, hit: Hit) -> tuple[str, str]:
+    """What the cross-encoder reads."""
+    question = f"{search.query} ({search.context})" if search.context else search.query
+    return question, search.passages[search.candidates[hit.place].group]
+
+
+def prior(search: Search, hit: Hit) -> float:
+    """The log-odds from the cosine alone. The cross-encoder was tuned to add to them."""
+    return 8 * (hit.score - search.candidates[hit.place].head_start - 0.4)
 
 
 class Ranker:
@@ -38,23 +41,30 @@ class Ranker:
         self._relevance = lru_cache(maxsize=256)(self._cross_encode)
 
     def rank(self, search: Search) -> list[Hit]:
+        hits = self.most_alike(search)
+        if not search.passages:
+            return hits
+        judged = [
+            Hit(place=hit.place, score=self._relevance(*pair(search, hit)) + PRIOR_WEIGHT * prior(search, hit))
+            for hit in hits
+        ]
+        return sorted(judged, key=lambda hit: -hit.score)
+
+    def most_alike(self, search: Search) -> list[Hit]:
         if not search.candidates:
             return []
         texts, groups, head_starts = zip(*search.candidates, strict=True)
         query = self._embed(search.query)
         if search.context:
-            query = query + self._embed(search.context)
+            query = query + self._embed(f"{search.context} {search.query}")
         scores = np.stack([self._embed(text) for text in texts]) @ (query / np.linalg.norm(query)) + head_starts
         best: dict[int, int] = {}
         for place in np.argsort(-scores).tolist():
             best.setdefault(groups[place], place)
-        places = list(best.values())[:HITS]
-        close = [place for place in places[:READ] if scores[place] > max(scores[places[0]] - WORTH_READING, HOPELESS)]
-        if search.context is not None and (len(close) > 1 or scores[places[0]] < PLAIN):
-            for place in places:
-                relevance = self._relevance(search.query, texts[place]) if place in close else IRRELEVANT
-                scores[place] += RELEVANCE_WEIGHT * relevance
-        return [Hit(place=place, score=scores[place]) for place in sorted(places, key=lambda place: -scores[place])]
+        return [Hit(place=place, score=scores[place]) for place in list(best.values())[:HITS]]
+
+    def tokens(self, text: str | tuple[str, str]) -> tokenizers.Encoding:
+        return self._tokenizer.encode(text, padding=None, truncation=tokenizers.Truncation(MAX_TOKENS))
 
     def _embedding(self, text: str) -> Vector:
         mean = self._run(self._embedder, text).mean(axis=0)
@@ -65,7 +75,7 @@ class Ranker:
 
     def _run(self, model: onnxruntime.InferenceSession, text: str | tuple[str, str]) -> Vector:
         # One text at a time: in an int8 batch, each score would depend on its neighbours.
-        tokens = self._tokenizer.encode(text, padding=None, truncation=tokenizers.Truncation(MAX_TOKENS))
+        tokens = self.tokens(text)
         inputs = {"ids": np.array([tokens.ids], np.int64), "segments": np.array([tokens.type_ids], np.int64)}
         return np.asarray(model.run(None, inputs)[0][0])
 

@@ -1,19 +1,16 @@
-"""Builds a MiniLM, which is a small BERT, as an int8 ONNX graph, straight from the published weights."""
-
-from pathlib import Path
+"""Builds a MiniLM, which is a small BERT, as an int8 ONNX graph."""
 
 import numpy as np
 from onnx import ModelProto, TensorProto
-from safetensors.numpy import load_file
 
-from email_categorizer.graph import ATTENTION_HEADS, MICROSOFT, Array, Graph
+from email_categorizer.changes import Array
+from email_categorizer.graph import ATTENTION_HEADS, MICROSOFT, Graph
 
 LAYERS = 6
 
 
-def build_minilm(checkpoint: Path) -> ModelProto:
+def build_minilm(weights: dict[str, Array]) -> ModelProto:
     """The graph maps `ids` and `segments` [1, tokens] to each token's state, or to a cross-encoder's one score."""
-    weights = {name.removeprefix("bert."): tensor for name, tensor in load_file(checkpoint).items()}
     graph = _Bert(weights)
     states = graph.embed()
     for layer in range(LAYERS):

@@ -35,6 +35,7 @@ class Tokenizer:
         self._spelling = lru_cache(maxsize=20_000)(self._unswapped)
 
     def split(self, text: str) -> list[Token]:
+        """The last token is always END."""
         tokens: list[Token] = []
         # A lone surrogate becomes one "?", which keeps the offsets.
         for word in _WORD_OR_BREAK.finditer(text.encode(errors="replace").decode()):
@@ -43,7 +44,7 @@ class Tokenizer:
             elif tokens and tokens[-1].id != FULL_STOP and text[tokens[-1].end - 1].isalnum():
                 # FLAN-T5 has no line break, and would run a subject or a list item into the next line.
                 tokens.append(Token(FULL_STOP, tokens[-1].end, tokens[-1].end))
-        return tokens
+        return [*tokens, Token(END, len(text), len(text))]
 
     def _split_word(self, word: str, offset: int) -> list[Token]:
         if word.isupper() and _LONG_WORD.fullmatch(word):

@@ -32,5 +32,5 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/auto-csr
-          key: model-${{ matrix.targets }}-${{ hashFiles('email_categorizer/*.py', 'infra/pins/*') }}
+          key: model-${{ matrix.targets }}-${{ hashFiles('email_categorizer/*.py', 'email_categorizer/*.safetensors', 'infra/pins/*') }}
       - run: make ${{ matrix.targets }}

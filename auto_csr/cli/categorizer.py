@@ -25,7 +25,7 @@ def serve(port: Annotated[int, typer.Option(min=1, max=65535)] = 8080, heads: He
     from email_categorizer.prepare import local_handler
     from email_categorizer.server import create_app
 
-    handler = local_handler(heads or _trained_heads())
+    handler = local_handler(heads or _own_heads())
     try:
         server = create_server(create_app(handler), host="127.0.0.1", port=port)
     except OSError as error:
@@ -39,19 +39,18 @@ def train(
     mail: Mail,
     out: Annotated[Path | None, typer.Option(help="Where to write the heads. By default, the shop's home.")] = None,
     shipped_examples: Annotated[bool, typer.Option(help="Also learn from the mail that ships with auto-csr.")] = True,
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over the mail.")] = 10,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the mail.")] = 5,
     as_json: Json = False,
 ) -> None:
-    """Train heads on labelled mail, and print their figures on a held-out fifth."""
+    """Train heads on labelled mail, and print their figures on a held-out tenth."""
+    from auto_csr.site import Environment
     from csr_core.files import write_private
-    from email_categorizer.encoder import Encoder
-    from email_categorizer.prepare import encoder_folder
     from email_categorizer.training.dataset import SHIPPED_EXAMPLES, read_examples
     from email_categorizer.training.train import train_heads
 
-    examples = read_examples(mail) + (read_examples([SHIPPED_EXAMPLES]) if shipped_examples else [])
-    out = out or _heads_path()
-    heads, report = train_heads(examples, Encoder(encoder_folder()), epochs)
+    own, shipped = read_examples(mail), read_examples([SHIPPED_EXAMPLES]) if shipped_examples else []
+    out = out or Environment.read().heads
+    heads, report = train_heads(own, shipped, epochs)
     try:
         write_private(out, heads.to_bytes())
     except OSError as error:
@@ -73,7 +72,7 @@ def score(
     from email_categorizer.training.dataset import read_examples
     from email_categorizer.training.evaluation import evaluate
 
-    categorizer = Categorizer.in_process(heads or _trained_heads())
+    categorizer = Categorizer.in_process(heads or _own_heads())
     report = evaluate([(each, categorizer.categorize(*each.unmarked)) for each in read_examples(mail)])
     _print(report, as_json)
     if report.accuracy < min_accuracy:
@@ -82,15 +81,10 @@ def score(
         raise CsrError(f"{report.customers_ignored:.1%} of customers would be ignored, above {max_ignored:.1%}")
 
 
-def _heads_path() -> Path:
+def _own_heads() -> Path | None:
     from auto_csr.site import Environment
-    from email_categorizer.heads import HEADS_FILE
 
-    return Environment.read().home / HEADS_FILE
-
-
-def _trained_heads() -> Path | None:
-    return path if (path := _heads_path()).exists() else None
+    return Environment.read().own_heads
 
 
 def _print(report: "Report", as_json: bool) -> None:

@@ -21,8 +21,7 @@ from email_writer.settings import OpenAiSettings
 
 
 def build_artifacts(local: Site, out: Path, report: Report) -> None:
-    heads = local.environment.home / "heads.safetensors"
-    for path in package.build(out, heads if heads.exists() else None):
+    for path in package.build(out, local.environment.own_heads):
         report(f"Built {path.name}, {path.stat().st_size / 1e6:.1f} MB")
     if not package.compiler():
         report(f"With python{package.LAMBDA_PYTHON} on the PATH the zips would carry bytecode, and start sooner.")

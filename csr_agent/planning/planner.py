@@ -24,6 +24,7 @@ QUESTIONS = {Topic.PRODUCT_QUESTION, Topic.POLICY_QUESTION}
 ASKABLE = {Gap.ORDER, Gap.ITEM, Gap.VARIANT, Gap.ADDRESS}
 # Cold sales mail asks for a call and talks of refunds, so from a stranger these do not outweigh being spam.
 SALES_TALK = {Flag.WANTS_HUMAN, Flag.REFUND_REQUEST}
+PLAIN_COMPLAINT = 0.65
 CRITICAL = {
     Flag.SAFETY: "A safety matter",
     Flag.LEGAL: "A legal threat",
@@ -213,9 +214,11 @@ class Planner:
 
     def _hand_over_what_is_left(self) -> None:
         topics = {request.topic for request in self.requests}
+        only_impatient = topics == {Topic.TRACKING} and self.labels.confidence < PLAIN_COMPLAINT
+        complains = self.labels.category == Category.COMPLAINT and not only_impatient
         if self.reading.language is None:
             self._hand_over("language", "It is not in English")
-        elif (self.labels.category == Category.COMPLAINT or Topic.DAMAGE in topics) and not topics & CHANGES:
+        elif (complains or Topic.DAMAGE in topics) and not topics & CHANGES:
             self.plan.points.insert(0, point("sorry"))
             self._hand_over("complaint", "A complaint", first=True)
         elif Topic.OTHER in topics or not topics:

@@ -1,6 +1,5 @@
 """Answers questions with passages from the shop's help pages."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,14 +13,14 @@ from email_categorizer.labels import Candidate
 
 MAX_PASSAGES = 3
 _SHORTLIST = 300
-# On the ranker's scale, where a plain answer scores above 0.5 and an unrelated sentence about 0.1.
-_ANSWERS = 0.23
-_ANSWERS_PLAINLY = 0.33
-_NAMES_THE_PRODUCT = 0.12
+_NAMES_THE_PRODUCT = 0.12  # Added to a cosine.
+# The rest are log-odds that a passage answers.
+_ANSWERS = 1
+_ANSWERS_PLAINLY = 2
 # How far behind the best another passage may be and still be quoted.
-_SLACK = 0.08
-_SLACK_ON_THE_PAGE = 0.2
-_SLACK_OF_ITS_OPENING = 0.45
+_SLACK = 3
+_SLACK_ON_THE_PAGE = 5
+_SLACK_OF_ITS_OPENING = 12
 
 
 class Question(NamedTuple):
@@ -44,18 +43,16 @@ class HelpPages:
 
     def answer(self, question: Question, meaning: Meaning, quoted: Sequence[Passage] = ()) -> list[Passage]:
         """Best first, or empty when nothing really answers. A weak match will do if it is `quoted` already."""
-        names = frozenset(stem(word) for name in question.products for word in name_words(name))
-        context = " ".join([question.context, *(question.products if question.about_them else [])])
+        said = f"{question.context} {question.text}"
+        unnamed = [name for name in question.products if question.about_them and not _names(said, name)]
+        context = " ".join([question.context, *unnamed]).strip()
         facts = [self._facts[place] for place in self._index.shortlist(f"{question.text} {context}", _SHORTLIST)]
         groups: dict[str, int] = {}
-        candidates = []
-        for fact in facts:
-            group = groups.setdefault(fact.passage, len(groups))
-            if question.about_them and any(_names(fact.text, name) for name in question.products):
-                candidates.append(Candidate(_masked(fact.text, names), group, _NAMES_THE_PRODUCT))
-            else:
-                candidates.append(Candidate(fact.text, group))
-        hits = meaning.search(_masked(question.text, names), candidates, context.strip())
+        candidates = [
+            Candidate(fact.text, groups.setdefault(fact.passage, len(groups)), _head_start(fact, question))
+            for fact in facts
+        ]
+        hits = meaning.search(question.text, candidates, context, groups)
         hits = [hit for hit in hits if not self._is_about_another(facts[hit.place], question)]
         if not hits:
             return []
@@ -63,6 +60,7 @@ class HelpPages:
         if hits[0].score < (_ANSWERS_PLAINLY if question.optional else _ANSWERS):
             return [passage for passage in quoted if passage == _quote(best, question)][:1]
         close = [facts[hit.place] for hit in hits if hits[0].score - hit.score <= _slack(facts[hit.place], best)]
+        close.sort(key=lambda fact: fact is not best and not (fact.opening and fact.source == best.source))
         return [_quote(fact, question) for fact in close[:MAX_PASSAGES]]
 
     def _is_about_another(self, fact: Fact, question: Question) -> bool:
@@ -70,6 +68,10 @@ class HelpPages:
         if not question.products or any(_names(fact.label, name) for name in question.products):
             return False
         return bool(self._products.named(fact.label, least=2.5))
+
+
+def _head_start(fact: Fact, question: Question) -> float:
+    return _NAMES_THE_PRODUCT * (question.about_them and any(_names(fact.text, name) for name in question.products))
 
 
 def _slack(fact: Fact, best: Fact) -> float:
@@ -91,9 +93,3 @@ def _names(text: str, product: str) -> bool:
 @lru_cache(maxsize=20_000)
 def _stems(text: str) -> frozenset[str]:
     return frozenset(stems(text))
-
-
-def _masked(text: str, names: frozenset[str]) -> str:
-    """Puts "item" for a product's name. Otherwise anything about the product seems to answer any question on it."""
-    blanked = re.sub(r"[^\W\d_]+(?:'s)?", lambda word: "\0" if names & _stems(word[0]) else word[0], text)
-    return re.sub(r"\0(?:[ -]+\0)*", "item", blanked)

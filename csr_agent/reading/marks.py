@@ -5,7 +5,15 @@ from dataclasses import replace
 
 from csr_agent.reading.questions import SENTENCE, SPELLS_OUT, questions_in, sentence_around
 from csr_agent.reading.requests import Message, Request
-from csr_agent.reading.topics import SURE, changes_course, is_sure, may_ask_for_status, score, topics_of
+from csr_agent.reading.topics import (
+    SURE,
+    changes_course,
+    is_sure,
+    likeliest_question,
+    may_ask_for_status,
+    score,
+    topics_of,
+)
 from csr_agent.reading.wishes import CHANGES, QUESTIONS, SENDING_BACK, Thing, Wish
 from csr_core.vocabulary import Topic
 from email_categorizer.labels import Mark, Role, passage
@@ -27,8 +35,8 @@ _SUPPOSED = re.compile(
 _NEGATED = r"(?:\bnot|n.t|\bno longer|\bcancel|\bstop)(?: \w+){0,3} "
 
 
-def wishes_in(message: Message) -> list[Wish]:
-    marked, topics = _Marked(message), topics_of(message)
+def wishes_in(message: Message, has_orders: bool = True) -> list[Wish]:
+    marked, topics = _Marked(message), topics_of(message, has_orders)
     if not message.asked or changes_course(message):
         return marked.wishes(topics)
     others = set(Topic) - {*CHANGES, Topic.THANKS}
@@ -50,10 +58,12 @@ class _Marked:
         asking = [topic for topic in QUESTIONS if topic in topics]
         asks = self._of(Role.ASK) or (self._further_questions() if {Topic.RETURN, Topic.EXCHANGE} & set(topics) else [])
         if asking or (asks and Topic.STOCK not in topics):
-            topic = max(asking or QUESTIONS, key=lambda topic: score(self._message.labels, topic))
+            topic = likeliest_question(self._message.labels)
             about = self._wish(topic, topics)
+            # Beside another request, a question needs an answer only if it is plainly there.
+            plain = asking and (asks or score(self._message.labels, topic) >= SURE)
             wishes += [
-                replace(about, question=text, context=context, optional=optional or bool(wishes and not asking))
+                replace(about, question=text, context=context, optional=optional or bool(wishes and not plain))
                 for text, context, optional in questions_in(self._message, asks, alone=not wishes)
             ]
             if asking and may_ask_for_status(self._message.labels):

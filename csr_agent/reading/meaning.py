@@ -1,6 +1,6 @@
 """Gathers everything that one email needs from the ranking model into a single call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from email_categorizer.client import Categorizer
@@ -24,11 +24,15 @@ class Meaning:
         self._hits = dict(zip(searches, self._categorizer.rank(searches), strict=True))
         return read()
 
-    def search(self, query: str, candidates: Sequence[Candidate], context: str | None = None) -> list[Hit]:
+    def search(
+        self, query: str, candidates: Sequence[Candidate], context: str = "", passages: Iterable[str] = ()
+    ) -> list[Hit]:
         """The best candidates first. Empty until `resolve` has made its call."""
         if not candidates:
             return []
-        search = Search(query=query[:600], candidates=tuple(candidates), context=context and context[:600])
+        search = Search(
+            query=query[:600], candidates=tuple(candidates), context=context[:600], passages=tuple(passages)
+        )
         return self._hits.setdefault(search, [])
 
     def likeness(self, phrase: str, texts: Sequence[str]) -> dict[str, float]:

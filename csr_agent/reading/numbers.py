@@ -12,6 +12,7 @@ _JOINT = r"[-_/.# ]{0,2}"
 # Not the tail of a longer number, nor a price, a measure or a date.
 _BEFORE = r"(?<![a-z\d$£€¥₹+])(?<!\d[-/.,:])"
 _AFTER = r"(?![a-z\d%°]|[-/.,:]\d)"
+_GROUPED = re.compile(r"(?<![\d+] )(?<![\w+])(\d{1,3}) (\d{3})\b(?! \d)")  # As in "20 495", but no telephone number.
 _SUM = re.compile(r"(\d{1,3}(?:[,. ]\d{2,3})*[,. ]\d{3}|\d{1,9})(?:[.,](\d{1,2}))?(?!\d)")
 _NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
 NUMERALS = {word: value for value, word in enumerate(_NUMERALS.split(), 1)}
@@ -26,14 +27,13 @@ _THE_REST = r"the others?|the rest|everything else"
 
 def orders_in(text: str, orders: Sequence[Order], shortest: int = 3) -> list[Order]:
     """The orders whose id is in the text, whole or as its last `shortest` or more characters."""
-    text = fold(text)
-    runs = {run.lstrip("0") for run in _PART.findall(text)}
+    text = _GROUPED.sub(r"\g<0> | \1\2", fold(text))
     found = []
     for order in orders:
         parts = _PART.findall(fold(order.id))
         # People also leave off a short suffix, as in 100234-UK.
         forms = [parts, parts[:-1]] if len(parts) > 1 and len(parts[-1]) < 3 < len(parts[-2]) - 1 else [parts]
-        if any(form and form[-1].lstrip("0") in runs and re.search(_pattern(form, shortest), text) for form in forms):
+        if any(form and form[-1].lstrip("0") in text and re.search(_pattern(form, shortest), text) for form in forms):
             found.append(order)
     return found
 

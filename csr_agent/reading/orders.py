@@ -30,9 +30,8 @@ class OrderBook:
 
     def requests(self, wish: Wish) -> list[Request]:
         if wish.optional:
-            return [Request(topic=wish.topic, order_id=o.id) for o in self.orders if o.status == "shipped"][
-                :MAX_STATUSES
-            ]
+            under_way = [order for order in self.orders if order.status in ("processing", "shipped")]
+            return [Request(topic=wish.topic, order_id=order.id) for order in under_way[:MAX_STATUSES]]
         typed = [*wish.orders, *ids_in(wish.around, self.orders)]
         if not self.orders or any(is_strange(number, self.orders) for number in typed):
             return [Request(topic=wish.topic, gap=Gap.NOT_THEIRS)]

@@ -7,7 +7,7 @@ from csr_agent.reading.requests import Message
 from email_categorizer.labels import Mark, passage
 
 MAX_QUESTIONS = 4
-_LEAD_UP = 15  # Words.
+_LEAD_UP = 20  # Words.
 SPELLS_OUT = 10  # Words.
 _SURE = 0.55
 _REPLY = re.compile(r"(?:re|fwd?):", re.IGNORECASE)
@@ -46,14 +46,16 @@ def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked
         chosen.append(after)
     main = max(chosen, key=lambda found: ("?" in found[0], not _leans(found[0]), sentences[found]))
     questions: list[Asked] = []
+    start = body
     for found in chosen:
-        before = text[body : found.start()].split()[-_LEAD_UP:] if alone else []
+        before, start = text[start : found.start()].split()[-_LEAD_UP:] if alone else [], found.end()
         needed = found is main or ("?" in found[0] and sentences[found] >= _SURE and not _leans(found[0]))
         for clause in _clauses(" ".join(found[0].split())):
-            title = f"{subject}: " if subject and subject not in clause else ""
-            asked = clause if questions else title + clause
-            questions.append(Asked(asked, title + " ".join([*before, clause]), optional=not needed))
-            before, needed = [*before, *clause.split()][-_LEAD_UP:], False
+            title = [f"{subject}:"] if subject and subject not in clause else []
+            # Any other question is read apart from the last, or it would get the same answer.
+            last = [questions[-1].text] if questions and _leans(clause) else []
+            questions.append(Asked(clause, " ".join([*title, *last, *before]), optional=not needed))
+            before, needed = [], False
     return questions[:MAX_QUESTIONS]
 
 
@@ -66,7 +68,7 @@ def _clauses(sentence: str) -> list[str]:
     """Splits at "and" where both sides are long enough to be questions."""
     clauses: list[str] = []
     for part in _CLAUSES.split(sentence):
-        if clauses and min(len(clauses[-1].split()), len(part.split())) < 5:
+        if clauses and min(len(clauses[-1].split()), len(part.split())) < 4:
             part = f"{clauses.pop()} and {part}"
         clauses.append(part)
     return clauses

@@ -26,7 +26,8 @@ class Reader:
             return Reading(requests=[], labels=labels, language=None)
         if _points_at_quote(message):
             return self._read_quote(message, orders, today)
-        return Reading(requests=self.grounding.requests(wishes_in(message), orders, today), labels=labels)
+        wishes = wishes_in(message, has_orders=bool(orders))
+        return Reading(requests=self.grounding.requests(wishes, orders, today), labels=labels)
 
     def _read_quote(self, message: Message, orders: list[Order], today: date) -> Reading:
         text = "\n".join(line.lstrip("> ") for line in message.quoted[:MAX_QUOTED].splitlines())

@@ -105,13 +105,15 @@ class Selector:
         unclaimed = [purchase for purchase in free if purchase not in selection.purchases]
         several = means_all(thing.words) or (count_in(thing.words) == len(fits) and "one" not in words(around))
         everything = means_everything(thing.words) or means_the_rest(thing.words) or (several and len(free) == 2)
-        if not fits and everything and _one_order(free) and (selection.kept or means_all(thing.words)):
+        if words(thing.words)[:2] == ["one", "of"] and sum(fit.line.quantity for fit in fits) == 1 < len(free):
+            fits = free  # "One of the pots" says that there are several, though only one has that word in its name.
+        elif not fits and everything and _one_order(free) and (selection.kept or means_all(thing.words)):
             fits, several = free, True
         elif not fits and len(self.probable) == 1:
             selection.grounded &= not self._is_another_product(thing.words, self.probable[0])
         elif len({purchase.line.name for purchase in fits}) == 1:
             selection.grounded &= not self._may_be_another_purchase(thing.words, fits[0], unclaimed)
-        else:
+        elif not fits or all(stray_words(thing.words, fit.line) for fit in fits):
             # What could not be placed may be a further item, unless it is only another word for one already named.
             fits, sure = self._described(thing.words, fits or free)
             selection.grounded &= sure or (bool(fits) and all(p.line.name in topical for p in fits)) or len(free) == 1
@@ -176,6 +178,8 @@ class Selector:
                 return False
         elif len(selection.chosen) > 1 and (len(kept) < len(wish.kept) or (makes_exceptions(said) and not kept)):
             return False  # All is going back, yet something is not.
+        elif not wish.kept and any(means_all(thing.words) for thing in wish.things):
+            return True
         confidence: dict[Purchase, float] = {}
         for purchase, thing in selection.chosen:
             confidence[purchase] = max(thing.confidence, confidence.get(purchase, 0))

@@ -24,10 +24,14 @@ def is_sure(labels: Labels, topic: Topic) -> bool:
     return score(labels, topic) >= (_LIKELY if seconded else SURE)
 
 
-def topics_of(message: Message) -> list[Topic]:
+def likeliest_question(labels: Labels) -> Topic:
+    return max(QUESTIONS, key=lambda topic: score(labels, topic))
+
+
+def topics_of(message: Message, has_orders: bool) -> list[Topic]:
     labels = message.labels
     if not labels.topics:
-        return [] if labels.ignorable else _guess(message)
+        return [] if labels.ignorable else _guess(message, has_orders)
     topics = list(labels.topics)
     if {Topic.RETURN, Topic.EXCHANGE} <= set(topics) and not labels.marked(Role.WANT):
         topics.remove(min(Topic.EXCHANGE, Topic.RETURN, key=lambda topic: score(labels, topic)))
@@ -35,6 +39,14 @@ def topics_of(message: Message) -> list[Topic]:
     enquiry = labels.category is Category.INFORMATION and set(topics) & {Topic.STOCK, *QUESTIONS}
     if (enquiry or Topic.STOCK in topics) and not labels.marked(Role.BACK):
         topics = [t for t in topics if t not in (Topic.RETURN, Topic.EXCHANGE) or score(labels, t) >= SURE]
+    # Someone who has bought nothing, and asks a question, only sounds as if they had an order.
+    if not has_orders and not labels.marked(Role.ORDER) and set(topics) & set(QUESTIONS):
+        topics = [topic for topic in topics if topic not in (*CHANGES, Topic.TRACKING) or score(labels, topic) >= SURE]
+    # What may only be a question is tried on the help pages, and goes to a person if they do not answer it.
+    if _enquires(message):
+        question = likeliest_question(labels)
+        rivals = (Topic.OTHER, Topic.STOCK) if score(labels, question) >= _WORTH_A_TRY else (Topic.OTHER,)
+        topics = list(dict.fromkeys(question if t in rivals and score(labels, t) < SURE else t for t in topics))
     # A parcel that may be lost is not settled by its tracking number.
     if topics == [Topic.TRACKING] and score(labels, Topic.DAMAGE) >= _WORTH_A_TRY:
         topics.append(Topic.DAMAGE)
@@ -52,12 +64,16 @@ def changes_course(message: Message) -> bool:
     return any(score(message.labels, topic) >= _CHANGED_MIND for topic in others)
 
 
-def _guess(message: Message) -> list[Topic]:
+def _guess(message: Message, has_orders: bool) -> list[Topic]:
     """A guessed change waits for approval, and a guessed question is answered only if a help page fits."""
     labels = message.labels
     best = max(Topic, key=lambda topic: score(labels, topic))
-    if best in (*CHANGES, Topic.TRACKING) and score(labels, best) >= _WORTH_A_TRY:
+    if best in (*CHANGES, Topic.TRACKING) and score(labels, best) >= _WORTH_A_TRY and has_orders:
         return [best]
-    if labels.category is Category.INFORMATION and "?" in message.subject + message.text:
-        return [max(QUESTIONS, key=lambda topic: score(labels, topic))]
-    return []
+    return [likeliest_question(labels)] if _enquires(message) else []
+
+
+def _enquires(message: Message) -> bool:
+    labels = message.labels
+    asks = "?" in message.subject + message.text or bool(labels.marked(Role.ASK))
+    return asks and labels.category is Category.INFORMATION

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from csr_agent.reading.meaning import Meaning
@@ -46,7 +47,8 @@ def values_in(text: str, values: Sequence[str]) -> list[str]:
         # Of a measure, the number says which. A unit alone does so only in "the kilo bag".
         telling = said[value] - {part for other in others for part in parts[other]} - {"one", "size"}
         if numbers - {"1"}:
-            telling &= numbers
+            telling -= {unit for number, unit in pairwise(parts[value]) if number in numbers} - numbers
+            telling = {part for part in telling if part in numbers or len(part) > 3}
         if said[value] and (whole or telling) and not any(said[value] < said[other] for other in others):
             named.append(value)
     return named

@@ -14,6 +14,8 @@ from csr_core.vocabulary import Category, Flag, Topic
 from email_categorizer.labels import MAX_CHARACTERS, Mark, Role, passage
 
 SHIPPED_EXAMPLES = Path(__file__).parent.parent / "examples"
+NEIGHBOURS = 8  # Contrasting rows sit together, so they are held out together.
+FOLDS = 10
 _MARK = re.compile(r"\[\[(\w+)\|(.+?)\]\]", re.DOTALL)
 
 
@@ -68,6 +70,12 @@ def read_examples(paths: Iterable[Path]) -> list[Example]:
     if not examples:
         raise BadInput("No labelled mail found: give JSON Lines with `body` and `category`")
     return examples
+
+
+def split(examples: list[Example]) -> tuple[list[Example], list[Example]]:
+    """A tenth to hold out, and the rest."""
+    held_out = [example for place, example in enumerate(examples) if place // NEIGHBOURS % FOLDS == 0]
+    return held_out, [example for place, example in enumerate(examples) if place // NEIGHBOURS % FOLDS]
 
 
 def _unmarked(text: str) -> str:

@@ -1,13 +1,15 @@
 """Fits one network by gradient descent, in numpy."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from email_categorizer.encoder import Floats
+from email_categorizer.encoder import WIDTH, Floats
 from email_categorizer.network import CATEGORIES, ROLES, SIGNALS, Pass, Weights, sigmoid, softmax
 from email_categorizer.training.samples import Sample, spans
 
+HIDDEN = 128
 BATCH = 24
 LEARNING_RATE = 1.5e-3
 WEIGHT_DECAY = 0.1
@@ -17,22 +19,39 @@ SIGNAL_WEIGHT = 3.0
 ROLE_WEIGHT = 0.4
 
 
-def fit(samples: list[Sample], hidden: int, epochs: int, random: np.random.Generator) -> Weights:
-    some = np.concatenate([sample.states for sample in samples[:: 1 + len(samples) // 1000]], dtype=np.float32)
-    mean, spread = some.mean(axis=0), some.std(axis=0) + 1e-6
-    weights = initial_weights(len(mean), hidden, random)
+class Scale(NamedTuple):
+    """Networks learn on states from which the mean is taken, and which are divided by their spread."""
+
+    mean: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, samples: list[Sample]) -> "Scale":
+        some = np.concatenate([sample.states for sample in samples[:: 1 + len(samples) // 1000]], dtype=np.float32)
+        return cls(some.mean(axis=0), some.std(axis=0) + 1e-6)
+
+    def fold_into(self, weights: Weights) -> Weights:
+        """The same network, taking the encoder's states as they come."""
+        words = weights["words"] / self.spread[:, None]
+        return weights | {"words": words, "words_bias": weights["words_bias"] - self.mean @ words}
+
+
+def fit(samples: list[Sample], epochs: int, random: np.random.Generator) -> Weights:
+    scale = Scale.of(samples)
+    return scale.fold_into(fit_scaled(samples, scale, epochs, random))
+
+
+def fit_scaled(samples: list[Sample], scale: Scale, epochs: int, random: np.random.Generator) -> Weights:
+    weights = initial_weights(WIDTH, HIDDEN, random)
     batches = list(_batches(samples, epochs, random))
-    optimizer = _AdamW(weights, len(batches))
+    optimizer = AdamW(weights, len(batches))
     for batch in batches:
         states = np.concatenate([sample.states for sample in batch], dtype=np.float32)
-        states -= mean
+        states -= scale.mean
         messages, _ = spans(batch)
-        states *= messages.spread(_dropout((len(batch), len(mean)), STATE_DROPOUT, random) / spread)
-        dropout = _dropout((len(states), hidden), WORD_DROPOUT, random)
-        optimizer.step(gradients(weights, batch, states, dropout))
-    # Folds the standardizing into the first layer, so that the network takes the encoder's states as they come.
-    weights["words"] /= spread[:, None]
-    weights["words_bias"] -= mean @ weights["words"]
+        states *= messages.spread(dropout_mask((len(batch), WIDTH), STATE_DROPOUT, random) / scale.spread)
+        dropout = dropout_mask((len(states), HIDDEN), WORD_DROPOUT, random)
+        optimizer.step(gradients(weights, batch, states, dropout)[0])
     return weights
 
 
@@ -55,8 +74,11 @@ def initial_weights(width: int, hidden: int, random: np.random.Generator) -> Wei
     return weights
 
 
-def gradients(weights: Weights, batch: list[Sample], states: Floats, dropout: Floats) -> Weights:
-    """The slope of the summed cross-entropies. Each `d_` name is the slope at the step of `Pass` with that name."""
+def gradients(weights: Weights, batch: list[Sample], states: Floats, dropout: Floats) -> tuple[Weights, Floats]:
+    """The slope of the summed cross-entropies at each weight, and at the first layer's output.
+
+    Each `d_` name is the slope at the step of `Pass` with that name.
+    """
     messages, clauses = spans(batch)
     run, slopes = Pass(weights, states, messages, clauses, dropout), {}
 
@@ -80,8 +102,9 @@ def gradients(weights: Weights, batch: list[Sample], states: Floats, dropout: Fl
     d_words = d_features + d_own + messages.next(d_previous) + messages.previous(d_next)
     for name, parts, largest in (("clause", clauses, run.clause), ("gist", messages, run.gist)):
         d_words += parts.spread(back(name, largest, parts.sum(d_context))) * (run.words == parts.spread(largest))
-    record("words", states, d_words * dropout * (run.words > 0))
-    return slopes
+    d_words *= dropout * (run.words > 0)
+    record("words", states, d_words)
+    return slopes, d_words
 
 
 def _batches(samples: list[Sample], epochs: int, random: np.random.Generator) -> Iterator[list[Sample]]:
@@ -91,13 +114,16 @@ def _batches(samples: list[Sample], epochs: int, random: np.random.Generator) ->
             yield [samples[place] for place in order[start : start + BATCH]]
 
 
-def _dropout(shape: tuple[int, int], share: float, random: np.random.Generator) -> Floats:
+def dropout_mask(shape: tuple[int, int], share: float, random: np.random.Generator) -> Floats:
     return np.asarray((random.random(shape, np.float32) >= share) / np.float32(1 - share))
 
 
-class _AdamW:
-    """The rate climbs for the first tenth of the steps, then falls to zero."""
+def pace(done: float) -> float:
+    """The learning rate climbs for the first tenth of the steps, then falls to zero."""
+    return min(done / 0.1, (1 - done) / 0.9)
 
+
+class AdamW:
     def __init__(self, weights: Weights, steps: int) -> None:
         self._weights, self._steps, self._taken = weights, steps, 0
         self._drift = {name: np.zeros_like(values) for name, values in weights.items()}
@@ -105,8 +131,7 @@ class _AdamW:
 
     def step(self, slopes: Weights) -> None:
         self._taken += 1
-        done = self._taken / (self._steps + 1)
-        rate = LEARNING_RATE * min(done / 0.1, (1 - done) / 0.9)
+        rate = LEARNING_RATE * pace(self._taken / (self._steps + 1))
         correction = (1 - 0.99**self._taken) ** 0.5 / (1 - 0.9**self._taken)
         for name, slope in slopes.items():
             self._drift[name] += 0.1 * (slope - self._drift[name])

@@ -11,39 +11,38 @@ from rich.progress import track
 from csr_core.errors import BadInput
 from csr_core.vocabulary import Flag
 from email_categorizer.encoder import Encoder, Floats
-from email_categorizer.heads import Heads
+from email_categorizer.heads import SHIPPED_HEADS, Heads
 from email_categorizer.model import Model
 from email_categorizer.network import CATEGORIES, Pass, Weights, softmax
-from email_categorizer.training.dataset import Example
+from email_categorizer.prepare import encoder_folder
+from email_categorizer.training.dataset import Example, split
 from email_categorizer.training.evaluation import Report, evaluate
 from email_categorizer.training.fit import fit
 from email_categorizer.training.samples import Sample, spans
-from email_categorizer.training.variants import padded
+from email_categorizer.training.variants import varied
 
 NETWORKS = 3
-HIDDEN = 192
-NEIGHBOURS = 8  # Contrasting rows sit together, so they are held out together.
-FOLDS = 5
+OWN_WEIGHT = 6  # A shop's own mail is scarcer than the shipped examples, and matters more.
+FEWEST = 40
 
 
-def train_heads(examples: list[Example], encoder: Encoder, epochs: int) -> tuple[Heads, Report]:
-    """The first network never sees a fifth of the mail, which calibrates and scores it."""
-    _check(examples)
-    held_out, rest = split(examples)
-    seen = _samples(rest + padded(rest, Random(0)), encoder, "Reading")
-    unseen = _samples(held_out, encoder, "Reading the held-out fifth")
-    lessons = [seen] + [seen + unseen] * (NETWORKS - 1)
+def train_heads(own: list[Example], shipped: list[Example], epochs: int) -> tuple[Heads, Report]:
+    """The first network never sees a tenth of the mail, which calibrates and scores it."""
+    _check(own + shipped)
+    base = Heads.load(SHIPPED_HEADS)
+    encoder = Encoder(encoder_folder(base))
+    # Split apart, the shipped examples hold out the very tenth that the encoder was not tuned on.
+    (shipped_out, shipped_rest), (own_out, own_rest) = split(shipped), split(own)
+    seen = read_varied(shipped_rest, encoder) + OWN_WEIGHT * read_varied(own_rest, encoder)
+    held_out = shipped_out + own_out
+    unseen = read_samples(held_out, encoder)
+    lessons = [seen] + [seen + unseen + (OWN_WEIGHT - 1) * unseen[len(shipped_out) :]] * (NETWORKS - 1)
     with Console(stderr=True).status("Training"), ThreadPoolExecutor() as pool:
-        fits = [pool.submit(fit, each, HIDDEN, epochs, np.random.default_rng(n)) for n, each in enumerate(lessons)]
+        fits = [pool.submit(fit, each, epochs, np.random.default_rng(n)) for n, each in enumerate(lessons)]
         networks = [each.result() for each in fits]
     calibrate(networks, unseen)
-    trial = Model(encoder, Heads(networks[:1]))
-    return Heads(networks), evaluate([(example, trial.categorize(example.text)) for example in held_out])
-
-
-def split(examples: list[Example]) -> tuple[list[Example], list[Example]]:
-    held_out = [example for place, example in enumerate(examples) if place // NEIGHBOURS % FOLDS == 0]
-    return held_out, [example for place, example in enumerate(examples) if place // NEIGHBOURS % FOLDS]
+    trial = Model(encoder, Heads(networks[:1], base.tuning))
+    return Heads(networks, base.tuning), evaluate([(example, trial.categorize(example.text)) for example in held_out])
 
 
 def calibrate(networks: list[Weights], unseen: list[Sample]) -> None:
@@ -64,12 +63,18 @@ def _best_scale(losses: Callable[[float], Floats]) -> float:
         return float(min(np.linspace(1.5, 0.2, 66), key=lambda scale: np.nansum(losses(scale))))
 
 
-def _samples(examples: list[Example], encoder: Encoder, doing: str) -> list[Sample]:
-    return [Sample.of(each, encoder.read(each.text)) for each in track(examples, doing, console=Console(stderr=True))]
+def read_samples(examples: list[Example], encoder: Encoder) -> list[Sample]:
+    progress = track(examples, f"Reading {len(examples):,} messages", console=Console(stderr=True))
+    return [Sample.of(example, encoder.read(example.text)) for example in progress]
+
+
+def read_varied(examples: list[Example], encoder: Encoder) -> list[Sample]:
+    random = Random(0)
+    return read_samples([varied(example, random) for example in examples], encoder)
 
 
 def _check(examples: list[Example]) -> None:
-    if len(examples) < NEIGHBOURS * FOLDS:
-        raise BadInput(f"Training needs at least {NEIGHBOURS * FOLDS} messages")
+    if len(examples) < FEWEST:
+        raise BadInput(f"Training needs at least {FEWEST} messages")
     if missing := set(Flag) - {flag for example in examples for flag in example.flags or []}:
         raise BadInput(f"No message is flagged {', '.join(sorted(missing))}, so the heads would never raise it")

@@ -3,13 +3,19 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from csr_core.errors import BadInput, Unavailable
-from csr_core.vocabulary import Topic
+from csr_core.vocabulary import Category, Topic
 from email_categorizer.client import Categorizer
-from email_categorizer.prepare import cached, export
+from email_categorizer.encoder import WIDTH
+from email_categorizer.heads import SHIPPED_HEADS, Heads
+from email_categorizer.network import CATEGORIES
+from email_categorizer.prepare import cached, encoder_folder, export
 from email_categorizer.server import create_app
+from email_categorizer.training.fit import initial_weights
 from tests.standins.sagemaker import model, sagemaker_server
 
 
@@ -64,6 +70,16 @@ def test_broken_heads_are_refused_by_name(tmp_path):
     (tmp_path / "mine.safetensors").write_text("not heads")
     with pytest.raises(BadInput, match=r"mine\.safetensors"):
         Categorizer.in_process(tmp_path / "mine.safetensors").categorize("", "Hello")
+
+
+def test_heads_of_format_1_run_on_the_untuned_encoder_that_they_were_trained_on(tmp_path):
+    network = initial_weights(WIDTH, 192, np.random.default_rng(0))
+    network["votes_bias"][CATEGORIES.index(Category.COMPLAINT)] = 20
+    tensors = {f"0.{name}": values.astype(np.float16) for name, values in network.items()}
+    save_file(tensors, path := tmp_path / "heads.safetensors", {"format": "1 flan-t5-base-7-v1"})
+    assert Categorizer.in_process(path).categorize("", "Hello").category == Category.COMPLAINT
+    assert Heads.load(path).tuning == {}
+    assert encoder_folder(Heads.load(path)) != encoder_folder(Heads.load(SHIPPED_HEADS))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the cache with XDG_CACHE_HOME")

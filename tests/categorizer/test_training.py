@@ -1,7 +1,10 @@
 import json
+from random import Random
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from auto_csr.cli.categorizer import app
@@ -12,6 +15,7 @@ from email_categorizer.tokens import Token
 from email_categorizer.training import fit
 from email_categorizer.training.dataset import SHIPPED_EXAMPLES, Example, read_examples
 from email_categorizer.training.samples import Sample, spans
+from email_categorizer.training.variants import varied
 
 THANKS = {"body": "Thank you so much, it's perfect!", "category": "spam"}
 
@@ -40,6 +44,15 @@ def test_a_bad_row_is_refused_by_its_line(tmp_path, row):
         read_examples([write(tmp_path / "mail.jsonl", [THANKS, row])])
 
 
+@given(st.integers().map(Random))
+def test_a_varied_example_keeps_its_labels_and_marks(random):
+    body = "Please swap the [[back|Navy Jumper]] for [[want|a large]]."
+    example = Example(body=body, category="help with return", topics=["exchange"], language="en")
+    variant = varied(example, random)
+    assert (variant.topics, [mark.role for mark in variant.marks]) == (["exchange"], ["back", "want"])
+    assert all(variant.text[mark.start : mark.end] == mark.text for mark in variant.marks)
+
+
 def test_gradients_are_the_slope_of_the_loss():
     random = np.random.default_rng(0)
     labelled = Example(body="a [[back|b]] c d", category="help with return", topics=["return"], flags=[], language="en")
@@ -57,7 +70,7 @@ def test_gradients_are_the_slope_of_the_loss():
             - fit.ROLE_WEIGHT * np.sum(batch[0].roles * np.log(softmax(run.roles[:4])))
         )
 
-    for name, slope in fit.gradients(weights, batch, states, np.ones((8, 5))).items():
+    for name, slope in fit.gradients(weights, batch, states, np.ones((8, 5)))[0].items():
         nudge = 1e-6 * random.normal(size=slope.shape)
         change = loss({**weights, name: weights[name] + nudge}) - loss(weights)
         assert change == pytest.approx(np.sum(slope * nudge), rel=1e-3, abs=1e-10), name

@@ -7,7 +7,7 @@ from csr_agent.reading.passages import MAX_WORDS, facts_in
 from csr_agent.reading.reader import Reader
 from csr_agent.reading.requests import Gap
 from csr_agent.shop.model import Refund
-from csr_core.vocabulary import Topic
+from csr_core.vocabulary import Category, Topic
 from email_categorizer.client import Categorizer
 from email_categorizer.labels import Role
 from email_categorizer.prepare import local_handler
@@ -21,6 +21,19 @@ def test_each_question_gets_its_own_passage_and_source():
     assert (first.passages[0].source, second.passages[0].source) == ("delivery.md", "returns.md")
     assert "€19" in first.passages[0].text
     assert "45 days" in second.passages[0].text
+
+
+def test_a_faint_topic_that_needs_an_order_does_not_hold_up_a_strangers_question():
+    scores = {"address_change": 0.6, "policy_question": 0.9}
+    [request] = read("address_change policy_question", "[ask|Do you send to Iceland]?", scores=scores)
+    assert "€19" in request.passages[0].text
+
+
+def test_what_may_only_be_a_question_is_tried_on_the_help_pages():
+    asked = message("other", "Do you send to Iceland?", scores={"other": 0.5})
+    asked.labels = asked.labels.model_copy(update={"category": Category.INFORMATION})
+    [request] = reader().read(asked, [], TODAY).requests
+    assert "€19" in request.passages[0].text
 
 
 def test_a_question_cut_in_two_by_the_tagger_is_one_question():

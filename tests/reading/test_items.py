@@ -1,6 +1,7 @@
 import pytest
 
 from csr_agent.reading.requests import Gap
+from csr_agent.reading.variants import values_in
 from tests.reading.bench import order, read
 
 MUG, WHITE_MUG, TORCH, SKILLET = "Camp Mug/red", "Camp Mug/white", "Head Torch", "Cast Iron Skillet"
@@ -83,6 +84,18 @@ def test_an_unclear_item_is_asked_about_and_the_answer_completes_the_request():
     assert (request.items, request.gap, request.tentative) == ({WHITE_MUG: 1, TORCH: 1}, None, False)
 
 
+def test_a_word_in_two_products_names_is_asked_about_and_not_weighed():
+    fans = order("#1", TORCH)
+    fans.lines = [fans.lines[0].model_copy(update={"sku": name, "name": name}) for name in ("Desk Fan", "Tower Fan")]
+    [request] = read("return", "Please take back [back|one of the fans]", fans)
+    assert (request.gap, request.choices) == (Gap.ITEM, ["Desk Fan", "Tower Fan"])
+
+
+def test_one_of_several_is_asked_about_even_if_only_one_has_the_word_in_its_name():
+    [request] = read("return", "Please take back [back|one of the mugs]", order("#1", MUG, TORCH))
+    assert request.gap is Gap.ITEM
+
+
 def test_an_answer_that_settles_nothing_leaves_the_gap():
     assert read("", "Never mind", BOX, asked=read("return", "A label please", BOX))[0].gap is Gap.ITEM
 
@@ -152,3 +165,8 @@ def test_a_return_and_an_exchange_each_get_their_own_item():
 
 def test_a_variant_named_inside_a_question_on_our_terms_is_not_ordered():
     assert read("exchange", "Would [want|a small] [ask|cost extra]?", order("#1", ANORAK))[0].tentative
+
+
+def test_a_shade_is_named_without_its_number_but_a_measure_not_by_its_unit():
+    assert values_in("the walnut one", ["210N Sand", "340W Walnut"]) == ["340W Walnut"]
+    assert values_in("some months ago", ["6 months", "2T"]) == []
