@@ -23,6 +23,7 @@ FLAG_FROM = {
 IGNORABLE_FROM = 0.8
 SURE_FROM = 0.5
 PART = 64  # Tokens.
+POSTSCRIPT = 120  # Characters.
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,18 @@ class Model:
 
     def categorize(self, text: str) -> Labels:
         reading = self.encoder.read(text[:MAX_CHARACTERS])
-        return label(text, reading.tokens, _chances(self.heads.networks, reading))
+        chances = _chances(self.heads.networks, reading)
+        if chances.categories[Category.SPAM] >= IGNORABLE_FROM:
+            chances.signals.update(self._threats_at_the_end(text[:MAX_CHARACTERS], chances))
+        return label(text, reading.tokens, chances)
+
+    def _threats_at_the_end(self, text: str, chances: Chances) -> dict[str, float]:
+        """Spam colours every token around it, so what a customer may have written below it is read apart."""
+        last = text.rstrip().rpartition("\n\n")[2]
+        if 2 * len(last) > len(text):
+            return {}
+        alone = predict(self.heads.networks, self.encoder.read(last[-POSTSCRIPT:])).signals
+        return {f: alone[f] for f in (Flag.SAFETY, Flag.LEGAL) if alone[f] > max(SURE_FROM, chances.signals[f])}
 
 
 def _chances(networks: list[Weights], reading: Reading) -> Chances:

@@ -106,7 +106,7 @@ class Selector:
         several = means_all(thing.words) or (count_in(thing.words) == len(fits) and "one" not in words(around))
         everything = means_everything(thing.words) or means_the_rest(thing.words) or (several and len(free) == 2)
         if words(thing.words)[:2] == ["one", "of"] and sum(fit.line.quantity for fit in fits) == 1 < len(free):
-            fits = free  # "One of the pots" says that there are several, though only one has that word in its name.
+            fits, several = free, False  # "One of the pots" says that there are more than the one so named.
         elif not fits and everything and _one_order(free) and (selection.kept or means_all(thing.words)):
             fits, several = free, True
         elif not fits and len(self.probable) == 1:

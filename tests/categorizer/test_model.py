@@ -78,6 +78,10 @@ def test_a_threat_below_bulk_mail_is_still_seen(categorize):
     assert Flag.LEGAL in categorize("", f"{BULK_MAIL}\n\nMy order never came and my lawyer will sue you.").flags
 
 
+def test_an_injury_below_bulk_mail_is_not_ignored(categorize):
+    assert not categorize("", f"{BULK_MAIL}\n\nThe heater you sold me burned my son.").ignorable
+
+
 def test_mail_past_the_limit_is_doubtful_and_never_ignored(categorize):
     labels = categorize("", BULK_MAIL + " " * MAX_CHARACTERS + "The heater burned my son.")
     assert labels.doubtful
