@@ -18,13 +18,13 @@ from email_categorizer.prepare import (
 from email_categorizer.ranking import CROSS_ENCODER, Ranker
 from email_categorizer.training.dataset import SHIPPED_EXAMPLES, read_examples
 
-torch = pytest.importorskip("torch", reason="runs in `make test-tuning`")
+pytest.importorskip("torch", reason="runs in `make test-tuning`")
 
-from tuning import encoder, ranker  # noqa: E402
-from tuning.adaptable import Batch  # noqa: E402
-from tuning.bert import CrossEncoder  # noqa: E402
-from tuning.questions import Choice  # noqa: E402
-from tuning.t5 import T5  # noqa: E402
+from tuning import encoder, ranker
+from tuning.adaptable import Batch
+from tuning.bert import CrossEncoder
+from tuning.questions import Choice
+from tuning.t5 import T5
 
 TEXTS = ["Where is my parcel?", "The blue mug came cracked, so I would like to send it back. Thanks, Jo"]
 
@@ -50,6 +50,6 @@ def test_the_cross_encoder_learns_which_passage_answers():
     choices = [Choice(("Do you sell gift cards?", text), 0, answers=text == passages[1]) for text in passages]
     tokenizer = Ranker(ranker_folder)
     tuning = ranker.tune([choices] * ranker.BATCH, tokenizer, epochs=20)
-    model = CrossEncoder(tuned(ranker_weights(CROSS_ENCODER), tuning))
-    wrong, right = model.scores([tokenizer.tokens(choice.pair) for choice in choices])
-    assert right > 0 > wrong
+    pairs = [tokenizer.tokens(choice.pair) for choice in choices]
+    before, after = (CrossEncoder(tuned(ranker_weights(CROSS_ENCODER), each)).scores(pairs) for each in ({}, tuning))
+    assert (before.argmax(), after.argmax()) == (0, 1)
