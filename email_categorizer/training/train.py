@@ -34,15 +34,15 @@ def train_heads(own: list[Example], shipped: list[Example], epochs: int) -> tupl
     # Split apart, the shipped examples hold out the very tenth that the encoder was not tuned on.
     (shipped_out, shipped_rest), (own_out, own_rest) = split(shipped), split(own)
     seen = read_varied(shipped_rest, encoder) + OWN_WEIGHT * read_varied(own_rest, encoder)
-    held_out = shipped_out + own_out
-    unseen = read_samples(held_out, encoder)
-    lessons = [seen] + [seen + unseen + (OWN_WEIGHT - 1) * unseen[len(shipped_out) :]] * (NETWORKS - 1)
+    shipped_unseen, own_unseen = read_samples(shipped_out, encoder), read_samples(own_out, encoder)
+    lessons = [seen] + [seen + shipped_unseen + OWN_WEIGHT * own_unseen] * (NETWORKS - 1)
     with Console(stderr=True).status("Training"), ThreadPoolExecutor() as pool:
         fits = [pool.submit(fit, each, epochs, np.random.default_rng(n)) for n, each in enumerate(lessons)]
         networks = [each.result() for each in fits]
-    calibrate(networks, unseen)
+    calibrate(networks, shipped_unseen + own_unseen)
     trial = Model(encoder, Heads(networks[:1], base.tuning))
-    return Heads(networks, base.tuning), evaluate([(example, trial.categorize(example.text)) for example in held_out])
+    report = evaluate([(example, trial.categorize(example.text)) for example in shipped_out + own_out])
+    return Heads(networks, base.tuning), report
 
 
 def calibrate(networks: list[Weights], unseen: list[Sample]) -> None:
