@@ -13,7 +13,7 @@ from email_categorizer.encoder import BLOCKS, WIDTH, WINDOW
 
 # Each block is attention, then a feed-forward layer. The heads stand in for the last of those.
 LAYERS = tuple(f"encoder.block.{block}.layer.{half}" for block in range(BLOCKS) for half in (0, 1))[:-1]
-ATTENTION_HEADS = 12
+POSITION_BIAS = f"{LAYERS[0]}.SelfAttention.relative_attention_bias"
 MICROSOFT = "com.microsoft"
 # Seven-bit weights: with eight, sums overflow on x86 processors without VNNI, and answers differ between machines.
 LARGEST_WEIGHT = 63
@@ -35,7 +35,7 @@ def position_bias(weights: Mapping[str, Array]) -> Array:
     ahead = np.arange(WINDOW) - np.arange(WINDOW)[:, None]
     far = 8 + (2 * np.log2(np.maximum(abs(ahead), 8) / 8)).astype(int)
     buckets = 16 * (ahead > 0) + np.minimum(abs(ahead), np.minimum(far, 15))
-    return np.asarray(weights[f"{LAYERS[0]}.SelfAttention.relative_attention_bias"].T[None, :, buckets])
+    return np.asarray(weights[POSITION_BIAS].T[None, :, buckets])
 
 
 def build_encoder(weights: Mapping[str, Array]) -> ModelProto:
@@ -95,9 +95,8 @@ class _T5(Graph):
     def attention(self, states: str, layer: str) -> str:
         states = self.normalize(states, self._weights[f"{layer}.layer_norm"])
         qkv = self._linears(states, [self._weights[f"{layer}.SelfAttention.{part}"] for part in "qkv"])
-        mixed = self.op(
-            "MultiHeadAttention", *qkv, "", "", self._bias, num_heads=ATTENTION_HEADS, scale=1.0, domain=MICROSOFT
-        )
+        heads = self._weights[POSITION_BIAS].shape[1]
+        mixed = self.op("MultiHeadAttention", *qkv, "", "", self._bias, num_heads=heads, scale=1.0, domain=MICROSOFT)
         return self._linear(mixed, self._weights[f"{layer}.SelfAttention.o"])
 
     def feed_forward(self, states: str, layer: str) -> str:

@@ -1,9 +1,9 @@
 """What the categorizer says about one message."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from csr_core.vocabulary import Category, Flag, Topic
 
@@ -59,6 +59,12 @@ class Search(BaseModel, frozen=True):
     candidates: tuple[Candidate, ...]
     context: str = ""  # What else the asker said.
     passages: tuple[str, ...] = ()  # The whole text of each group.
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.passages and not all(0 <= each.group < len(self.passages) for each in self.candidates):
+            raise ValueError("a candidate's group has no passage")
+        return self
 
 
 class Hit(BaseModel, frozen=True):

@@ -15,16 +15,14 @@ from email_categorizer.changes import Array, Tuning, fingerprint, tuned
 from email_categorizer.encoder import EMBEDDINGS_FILE, ENCODER_FILE, TOKENIZER_FILE
 from email_categorizer.handler import Handler
 from email_categorizer.heads import HEADS_FILE, SHIPPED_HEADS, Heads
-from email_categorizer.ranking import CROSS_ENCODER, EMBEDDER, RANKER_VERSION, VOCABULARY
+from email_categorizer.ranking import EMBEDDER, MATCHER, RANKER_VERSION, VOCABULARY
 
 REPOSITORY = "google/flan-t5-base"
 REVISION = "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2"
 CHECKPOINT_FILE = "model.safetensors"
 RANKER_TUNING = Path(__file__).parent / "ranker.safetensors"
-RANKERS = {
-    EMBEDDER: ("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"),
-    CROSS_ENCODER: ("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a"),
-}
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MINILM_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 
 
 def local_handler(heads: Path | None = None) -> Handler:
@@ -92,16 +90,13 @@ def _build_encoder(folder: Path, tuning: Tuning) -> None:
         (folder / ENCODER_FILE).write_bytes(build_encoder(tuned(read_weights(checkpoint), tuning)).SerializeToString())
 
 
-def ranker_weights(file: str) -> dict[str, Array]:
-    repository, revision = RANKERS[file]
-    published = load_file(download(repository, CHECKPOINT_FILE, revision))
-    return {name.removeprefix("bert."): tensor for name, tensor in published.items()}
+def ranker_weights() -> dict[str, Array]:
+    return load_file(download(MINILM, CHECKPOINT_FILE, MINILM_REVISION))
 
 
 def _build_rankers(folder: Path, tuning: Tuning) -> None:
     from email_categorizer.ranking_graph import build_minilm
 
-    for file, changes in ((EMBEDDER, {}), (CROSS_ENCODER, tuning)):
-        (folder / file).write_bytes(build_minilm(tuned(ranker_weights(file), changes)).SerializeToString())
-    repository, revision = RANKERS[CROSS_ENCODER]  # The two models share one vocabulary.
-    shutil.copyfile(download(repository, TOKENIZER_FILE, revision), folder / VOCABULARY)
+    for file, changes in ((EMBEDDER, {}), (MATCHER, tuning)):
+        (folder / file).write_bytes(build_minilm(tuned(ranker_weights(), changes)).SerializeToString())
+    shutil.copyfile(download(MINILM, TOKENIZER_FILE, MINILM_REVISION), folder / VOCABULARY)

@@ -1,4 +1,4 @@
-"""Ranks product names and help-page sentences against a customer's words, with two small MiniLM models."""
+"""Ranks product names and help-page sentences against a customer's words, with MiniLM as published and as tuned."""
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
@@ -7,77 +7,62 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import tokenizers
-from numpy.typing import NDArray
 
+from email_categorizer.encoder import Floats
 from email_categorizer.labels import Hit, Search
 
-RANKER_VERSION = "minilm-1"
+RANKER_VERSION = "minilm-2"
 EMBEDDER = "embedder.onnx"
-CROSS_ENCODER = "cross-encoder.onnx"
+MATCHER = "matcher.onnx"
 VOCABULARY = "wordpiece.json"
 MAX_TOKENS = 224
-HITS = 6  # The cross-encoder is slow, so it reads only this many passages: those most like the question.
-PRIOR_WEIGHT = 2  # On shops that it was not tuned on, the cross-encoder is surer than it should be.
-
-Vector = NDArray[np.float32]
-
-
-def pair(search: Search, hit: Hit) -> tuple[str, str]:
-    """What the cross-encoder reads."""
-    question = f"{search.query} ({search.context})" if search.context else search.query
-    return question, search.passages[search.candidates[hit.place].group]
+HITS = 6
+PASSAGES_READ = 12
+# The matcher was tuned so that this mix of cosines gives the log-odds that a passage answers.
+WORD_WEIGHT = 22
+GIST_WEIGHT = 6.6
+EVEN_ODDS = 11.4
 
 
-def prior(search: Search, hit: Hit) -> float:
-    """The log-odds from the cosine alone. The cross-encoder was tuned to add to them."""
-    return 8 * (hit.score - search.candidates[hit.place].head_start - 0.4)
+def asked(query: str, context: str) -> str:
+    return f"{query} ({context})" if context else query
 
 
 class Ranker:
     def __init__(self, folder: Callable[[], Path]) -> None:
         """`folder` is called, and a model loaded, only when a search first needs it."""
         self._folder = folder
-        self._embed = lru_cache(maxsize=20_000)(self._embedding)
-        self._relevance = lru_cache(maxsize=256)(self._cross_encode)
+        self._embed = lru_cache(maxsize=20_000)(lambda text: _unit(self._run(self._embedder, text).mean(axis=0)))
+        self._read = lru_cache(maxsize=200)(lambda text: self._run(self._matcher, text))
 
     def rank(self, search: Search) -> list[Hit]:
-        hits = self.most_alike(search)
-        if not search.passages:
-            return hits
-        judged = [
-            Hit(place=hit.place, score=self._relevance(*pair(search, hit)) + PRIOR_WEIGHT * prior(search, hit))
-            for hit in hits
-        ]
-        return sorted(judged, key=lambda hit: -hit.score)
+        hits = self._most_alike(search)
+        if search.passages:
+            question = self._run(self._matcher, asked(search.query, search.context))
+            passages = {hit.place: search.passages[search.candidates[hit.place].group] for hit in hits[:PASSAGES_READ]}
+            hits = [Hit(place=place, score=_odds(question, self._read(text))) for place, text in passages.items()]
+        return sorted(hits, key=lambda hit: -hit.score)[:HITS]
 
-    def most_alike(self, search: Search) -> list[Hit]:
+    def tokens(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, padding=None, truncation=tokenizers.Truncation(MAX_TOKENS)).ids)
+
+    def _most_alike(self, search: Search) -> list[Hit]:
+        """The best candidate of each group, best first."""
         if not search.candidates:
             return []
         texts, groups, head_starts = zip(*search.candidates, strict=True)
         query = self._embed(search.query)
         if search.context:
             query = query + self._embed(f"{search.context} {search.query}")
-        scores = np.stack([self._embed(text) for text in texts]) @ (query / np.linalg.norm(query)) + head_starts
+        scores = np.stack([self._embed(text) for text in texts]) @ _unit(query) + head_starts
         best: dict[int, int] = {}
         for place in np.argsort(-scores).tolist():
             best.setdefault(groups[place], place)
-        return [Hit(place=place, score=scores[place]) for place in list(best.values())[:HITS]]
+        return [Hit(place=place, score=scores[place]) for place in best.values()]
 
-    def tokens(self, text: str | tuple[str, str]) -> tokenizers.Encoding:
-        return self._tokenizer.encode(text, padding=None, truncation=tokenizers.Truncation(MAX_TOKENS))
-
-    def _embedding(self, text: str) -> Vector:
-        mean = self._run(self._embedder, text).mean(axis=0)
-        return np.asarray(mean / np.linalg.norm(mean))
-
-    def _cross_encode(self, question: str, text: str) -> float:
-        return float(self._run(self._cross_encoder, (question, text))[0, 0])
-
-    def _run(self, model: onnxruntime.InferenceSession, text: str | tuple[str, str]) -> Vector:
-        # One text at a time: in an int8 batch, each score would depend on its neighbours.
-        tokens = self.tokens(text)
-        inputs = {"ids": np.array([tokens.ids], np.int64), "segments": np.array([tokens.type_ids], np.int64)}
-        return np.asarray(model.run(None, inputs)[0][0])
+    def _run(self, model: onnxruntime.InferenceSession, text: str) -> Floats:
+        # One text at a time: in an int8 batch, each state would depend on its neighbours.
+        return np.asarray(model.run(None, {"ids": np.array([self.tokens(text)], np.int64)})[0][0])
 
     @cached_property
     def _tokenizer(self) -> tokenizers.CompiledTokenizer:
@@ -88,10 +73,22 @@ class Ranker:
         return self._load(EMBEDDER)
 
     @cached_property
-    def _cross_encoder(self) -> onnxruntime.InferenceSession:
-        return self._load(CROSS_ENCODER)
+    def _matcher(self) -> onnxruntime.InferenceSession:
+        return self._load(MATCHER)
 
     def _load(self, file: str) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # On so few tokens, a second thread mostly spins.
         return onnxruntime.InferenceSession(self._folder() / file, options)
+
+
+def _odds(question: Floats, passage: Floats) -> float:
+    """Each token of the question looks for its like in the passage. One with a long state counts for more."""
+    likeness = (_unit(question) @ _unit(passage).T).max(axis=1)
+    words = np.average(likeness, weights=np.square(question).sum(axis=1))
+    gist = _unit(question.mean(axis=0)) @ _unit(passage.mean(axis=0))
+    return float(WORD_WEIGHT * words + GIST_WEIGHT * gist - EVEN_ODDS)
+
+
+def _unit(rows: Floats) -> Floats:
+    return np.asarray(rows / np.linalg.norm(rows, axis=-1, keepdims=True))

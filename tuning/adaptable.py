@@ -7,7 +7,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from email_categorizer.changes import Array, Tuning
-from email_categorizer.graph import ATTENTION_HEADS
 from email_categorizer.training.fit import pace
 
 RANK = 16
@@ -27,14 +26,15 @@ class Batch:
         self.places = self._rows % self.length
 
     def attend(self, query_key_value: Iterable[Tensor], bias: Tensor, scale: float | None = None) -> Tensor:
-        query, key, value = map(self._padded, query_key_value)
+        """`bias` is [1, heads, queries, keys]."""
+        query, key, value = (self._padded(rows, heads=bias.shape[1]) for rows in query_key_value)
         bias = bias.masked_fill(~self._real[:, None, None], -torch.inf)
         mixed = functional.scaled_dot_product_attention(query, key, value, bias, scale=scale)
         return mixed.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, self._rows)
 
-    def _padded(self, rows: Tensor) -> Tensor:
+    def _padded(self, rows: Tensor, heads: int) -> Tensor:
         blank = rows.new_zeros(self._real.numel(), rows.shape[1])
-        return blank.index_copy(0, self._rows, rows).view(*self._real.shape, ATTENTION_HEADS, -1).transpose(1, 2)
+        return blank.index_copy(0, self._rows, rows).view(*self._real.shape, heads, -1).transpose(1, 2)
 
 
 class Adaptable:

@@ -25,7 +25,7 @@ from email_categorizer.training.fit import (
     gradients,
 )
 from email_categorizer.training.samples import Sample
-from email_categorizer.training.variants import varied
+from email_categorizer.training.variants import all_varied
 from tuning.adaptable import Batch
 from tuning.prune import prune
 from tuning.t5 import T5
@@ -54,7 +54,8 @@ def tuned_heads(examples: list[Example], epochs: int) -> Heads:
 
 def lessons(examples: list[Example], tokenizer: Tokenizer, random: Random) -> list[Lesson]:
     """One pass over the examples, freshly varied, in batches of like length."""
-    mail = [varied(example, random) for example in random.sample(examples, len(examples))]
+    mail = all_varied(examples, random)
+    random.shuffle(mail)
     rows = [(example, tokens) for example in mail if len(tokens := tokenizer.split(example.text)) <= WINDOW]
     batches = []
     for start in range(0, len(rows), SORTED_TOGETHER):

@@ -1,13 +1,19 @@
-"""Narrows each feed-forward layer to the neurons that can best do the work of all of them."""
+"""Narrows each layer to the attention heads or neurons that can best do the work of all of them."""
+
+from copy import deepcopy
 
 import torch
 from torch import Tensor
 
 from email_categorizer.changes import Tuning
-from email_categorizer.graph import LAYERS, is_attention
+from email_categorizer.encoder import WIDTH
+from email_categorizer.graph import LAYERS, POSITION_BIAS, is_attention
 from tuning.adaptable import Batch
-from tuning.t5 import T5
+from tuning.t5 import T5, inputs_of, output_of
 
+# The layers share their heads' position bias, so all lose the same two: those that the others can best stand in for.
+HEADS = [0, 1, 2, 3, 4, 5, 6, 8, 9, 10]
+HEAD_ROWS = torch.arange(WIDTH).view(12, -1)[HEADS].flatten()
 NEURONS = 512  # Of 2,048.
 DROPPED_AT_ONCE = 16
 RIDGE = 0.01
@@ -18,29 +24,38 @@ def prune(model: T5, batches: list[Batch]) -> Tuning:
     ids = torch.cat([batch.ids for batch in batches])
     rarity = torch.bincount(ids)[ids, None] ** -0.25  # Or the commonest words would decide everything.
     due = states = [model.embed(batch) for batch in batches]
-    tuning = {}
+    whole, model.bias = deepcopy(model), model.bias[:, HEADS]
+    tuning = {f"{POSITION_BIAS}.whole": model.weights[POSITION_BIAS][:, HEADS].contiguous().numpy()}
+
+    def keep(layer: str, rows: Tensor) -> None:
+        for name in inputs_of(layer):
+            model.weights[name], tuning[f"{name}.rows"] = model.weights[name][rows], rows.numpy()
+
     for layer in LAYERS:
-        due = [model.step(each, layer, batch) for each, batch in zip(due, batches, strict=True)]
+        if is_attention(layer):
+            keep(layer, HEAD_ROWS)
+        due = [whole.step(each, layer, batch) for each, batch in zip(due, batches, strict=True)]
+        inner = torch.cat([model.inner(each, layer, batch) for each, batch in zip(states, batches, strict=True)])
+        before, after = torch.cat(states), torch.cat(due)
+        emphasis = rarity / after.norm(dim=1, keepdim=True)  # The next layer sees a state's direction alone.
+        spread = (after * emphasis).std(dim=0)
+        count = len(HEAD_ROWS) if is_attention(layer) else NEURONS
+        kept, output = _best(inner * emphasis, (after - before) * emphasis / spread, count)
         if not is_attention(layer):
-            before, after = torch.cat(states), torch.cat(due)
-            emphasis = rarity / after.norm(dim=1, keepdim=True)  # The next layer sees a state's direction alone.
-            spread = (after * emphasis).std(dim=0)
-            kept, output = _best(model.neurons(before, layer) * emphasis, (after - before) * emphasis / spread)
-            for name in (f"{layer}.DenseReluDense.wi_{part}" for part in "01"):
-                model.weights[name], tuning[f"{name}.rows"] = model.weights[name][kept], kept.numpy()
-            name, whole = f"{layer}.DenseReluDense.wo", (output * spread).T.half().contiguous()
-            model.weights[name], tuning[f"{name}.whole"] = whole.float(), whole.numpy()
+            keep(layer, kept)
+        refitted = (output * spread).T.half().contiguous()
+        model.weights[output_of(layer)], tuning[f"{output_of(layer)}.whole"] = refitted.float(), refitted.numpy()
         states = [model.step(each, layer, batch) for each, batch in zip(states, batches, strict=True)]
     return tuning
 
 
-def _best(neurons: Tensor, due: Tensor) -> tuple[Tensor, Tensor]:
+def _best(neurons: Tensor, due: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """Least squares from neurons to what is due, dropping by turns the neurons whose loss costs least."""
     gram = (neurons.T @ neurons).double()
     gram += torch.diag(RIDGE * (gram.diag() + gram.diag().median()))
     inverse, kept = torch.linalg.inv(gram), torch.arange(len(gram))
     output = inverse @ (neurons.T @ due).double()
-    while len(kept) > NEURONS:
+    while len(kept) > count:
         order = (output.square().sum(dim=1) / inverse.diag()).argsort()
         gone, rest = order[:DROPPED_AT_ONCE], order[DROPPED_AT_ONCE:]
         share = inverse[rest][:, gone] @ torch.linalg.inv(inverse[gone][:, gone])

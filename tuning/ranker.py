@@ -1,56 +1,66 @@
-"""Teaches the cross-encoder whether a passage answers a customer, and rewrites its shipped tuning."""
+"""Teaches the matcher which passage answers a customer, and rewrites its shipped tuning."""
 
+from collections.abc import Iterator
 from random import Random
+from typing import NamedTuple
 
 import safetensors.numpy
 import torch
 from rich.console import Console
 from rich.progress import track
+from torch.nn.functional import pad, softplus
 
 from email_categorizer.changes import Tuning
 from email_categorizer.prepare import RANKER_TUNING, ranker_folder, ranker_weights
-from email_categorizer.ranking import CROSS_ENCODER, Ranker
-from tuning.bert import CrossEncoder
-from tuning.questions import Choice, choices_in, read_shops
+from email_categorizer.ranking import Ranker
+from tuning.bert import Matcher
+from tuning.questions import Shop, read_shops
 
-EPOCHS = 2
-BATCH = 8  # Questions.
-WRONG_PASSAGES = 3
-LEARNING_RATE = 8e-4
-TEMPERATURE = 2.5  # The published model's scores run from -11 to 10, far wider than it deserves here.
+EPOCHS = 3
+LESSONS_A_SHOP = 2
+LEARNING_RATE = 1.5e-3
+UNANSWERED_WEIGHT = 0.3
 
 
-def tune(questions: list[list[Choice]], ranker: Ranker, epochs: int) -> Tuning:
+class Lesson(NamedTuple):
+    questions: list[list[int]]
+    passages: list[list[int]]
+    answers: torch.Tensor  # Whether each passage answers each question.
+
+
+def tune(shops: list[Shop], epochs: int) -> Tuning:
     torch.manual_seed(0)
-    weights = ranker_weights(CROSS_ENCODER)
-    softened = {name: weights[name] / TEMPERATURE for name in ("classifier.weight", "classifier.bias")}
-    softened["classifier.bias"] += 1.5  # It also expects answers in a search engine's words.
-    model, random = CrossEncoder(weights | softened), Random(0)
-    course = [_some(each, random) for _ in range(epochs) for each in random.sample(questions, len(questions))]
-    steps = range(0, len(course), BATCH)
-    learner = model.loosen(LEARNING_RATE, len(steps))
-    for start in track(steps, "Tuning", console=Console(stderr=True)):
-        batch = course[start : start + BATCH]
-        scores = model.scores([ranker.tokens(choice.pair) for choices in batch for choice in choices])
-        torch.stack(list(map(_loss, batch, scores.split([len(choices) for choices in batch])))).sum().backward()
+    model, ranker, random = Matcher(ranker_weights()), Ranker(ranker_folder), Random(0)
+    course: list[Lesson] = []
+    for _ in range(epochs):
+        lessons = [lesson for shop in shops for lesson in _lessons(shop, ranker, random)]
+        course += random.sample(lessons, len(lessons))
+    learner = model.loosen(LEARNING_RATE, len(course))
+    for lesson in track(course, "Tuning", console=Console(stderr=True)):
+        _loss(model.odds(lesson.questions, lesson.passages), lesson.answers).backward()
         learner.step()
-    return model.learnt() | {f"{name}.whole": values for name, values in softened.items()}
+    return model.learnt()
 
 
-def _some(choices: list[Choice], random: Random) -> list[Choice]:
-    """The answer, the likeliest wrong passage, and some others."""
-    wrong = [choice for choice in choices if not choice.answers]
-    right = [choice for choice in choices if choice.answers]
-    return [*right[:1], *wrong[:1], *random.sample(wrong[1:], min(WRONG_PASSAGES, len(wrong)) - 1)]
+def _lessons(shop: Shop, ranker: Ranker, random: Random) -> Iterator[Lesson]:
+    passages, enquiries = shop.passages, random.sample(shop.enquiries, len(shop.enquiries))
+    for first in range(LESSONS_A_SHOP):
+        some = enquiries[first::LESSONS_A_SHOP]
+        answers = torch.tensor([[enquiry.is_answered_by(passage) for passage in passages] for enquiry in some])
+        yield Lesson([ranker.tokens(enquiry.question) for enquiry in some], list(map(ranker.tokens, passages)), answers)
 
 
-def _loss(choices: list[Choice], scores: torch.Tensor) -> torch.Tensor:
-    """The passages compete with each other, and with "none of them", which scores zero."""
-    odds = torch.cat([scores + torch.tensor([choice.prior for choice in choices]), torch.zeros(1)])
-    return -odds.log_softmax(dim=0)[0 if choices[0].answers else -1]
+def _loss(odds: torch.Tensor, answers: torch.Tensor) -> torch.Tensor:
+    """The passages compete with each other, and with "none of them", which scores zero.
+
+    Each question is also asked with its answer gone. Otherwise the model would learn that common questions always
+    have an answer, and quote the nearest passage in a shop whose pages have none.
+    """
+    answered = answers.any(dim=1)
+    others = pad(odds.masked_fill(answers, -torch.inf), (0, 1)).logsumexp(dim=1)
+    right = odds[answered].masked_fill(~answers[answered], -torch.inf).logsumexp(dim=1)
+    return softplus(others[answered] - right).sum() + UNANSWERED_WEIGHT * others.sum()
 
 
 if __name__ == "__main__":
-    ranker = Ranker(ranker_folder)
-    questions = [choices for shop in read_shops("taught") for choices in choices_in(shop, ranker)]
-    safetensors.numpy.save_file(tune(questions, ranker, EPOCHS), RANKER_TUNING)
+    safetensors.numpy.save_file(tune(read_shops("taught"), EPOCHS), RANKER_TUNING)

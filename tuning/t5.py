@@ -16,7 +16,7 @@ class T5(Adaptable):
     def __init__(self, embeddings: Array, weights: Mapping[str, Array]) -> None:
         super().__init__(weights)
         self._embeddings = torch.tensor(embeddings)
-        self._bias = torch.tensor(position_bias(weights))
+        self.bias = torch.tensor(position_bias(weights))
 
     def states(self, batch: Batch) -> Tensor:
         states = self.embed(batch)
@@ -28,17 +28,25 @@ class T5(Adaptable):
         return self._embeddings[batch.ids].float()
 
     def step(self, states: Tensor, layer: str, batch: Batch) -> Tensor:
-        if not is_attention(layer):
-            return states + self.linear(self.neurons(states, layer), f"{layer}.DenseReluDense.wo")
-        normal = self._normalize(states, layer)
-        parts = (self.linear(normal, f"{layer}.SelfAttention.{part}") for part in "qkv")
-        mixed = batch.attend(parts, self._bias[..., : batch.length, : batch.length], scale=1)
-        return states + self.linear(mixed, f"{layer}.SelfAttention.o")
+        return states + self.linear(self.inner(states, layer, batch), output_of(layer))
 
-    def neurons(self, states: Tensor, layer: str) -> Tensor:
+    def inner(self, states: Tensor, layer: str, batch: Batch) -> Tensor:
+        """What the layer's attention heads or neurons give."""
         normal = self._normalize(states, layer)
-        gate, value = (self.linear(normal, f"{layer}.DenseReluDense.wi_{part}") for part in "01")
-        return functional.gelu(gate, approximate="tanh") * value
+        parts = [self.linear(normal, name) for name in inputs_of(layer)]
+        if is_attention(layer):
+            return batch.attend(parts, self.bias[..., : batch.length, : batch.length], scale=1)
+        return functional.gelu(parts[0], approximate="tanh") * parts[1]
 
     def _normalize(self, states: Tensor, layer: str) -> Tensor:
         return functional.rms_norm(states, [WIDTH], self.weights[f"{layer}.layer_norm"], eps=1e-6)
+
+
+def inputs_of(layer: str) -> list[str]:
+    if is_attention(layer):
+        return [f"{layer}.SelfAttention.{part}" for part in "qkv"]
+    return [f"{layer}.DenseReluDense.wi_{part}" for part in "01"]
+
+
+def output_of(layer: str) -> str:
+    return f"{layer}.SelfAttention.o" if is_attention(layer) else f"{layer}.DenseReluDense.wo"

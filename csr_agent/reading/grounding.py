@@ -22,7 +22,7 @@ MAX_VARIANTS = 12
 # Of all passages together, so that a whole reply stays under 400 words. Runners-up get less room than the best.
 MAX_QUOTED_WORDS = 280
 _ROOM_FOR_RUNNERS_UP = 200
-_REFUND_TIMING = Question("How many days does a refund take to show in my account?")
+_REFUND_TIMING = Question("How long does a refund take?")
 
 
 class Grounding:
@@ -54,8 +54,7 @@ class Grounding:
             elif wish.topic is Topic.STOCK:
                 requests += [self._stock(thing, wish, book) for thing in wish.things or [Thing()]]
             elif wish.topic in QUESTIONS:
-                quoted = [passage for request in requests for passage in request.passages]
-                passages = self._help.answer(self._question(wish, book), book.meaning, quoted)
+                passages = self._answer(wish, book, requests)
                 gap = None if passages else Gap.NO_MATCH
                 if passages or not wish.optional:
                     requests.append(Request(topic=wish.topic, question=wish.question, passages=passages, gap=gap))
@@ -64,6 +63,13 @@ class Grounding:
                 if wish.topic is Topic.REFUND_STATUS and not requests[-1].gap:
                     requests[-1].passages = self._help.answer(_REFUND_TIMING, book.meaning)[:1]
         return requests
+
+    def _answer(self, wish: Wish, book: OrderBook, earlier: list[Request]) -> list[Passage]:
+        """A question may only continue the last one, and its lead-up may be small talk, so it gets a second try."""
+        question, quoted = self._question(wish, book), [passage for each in earlier for passage in each.passages]
+        last = next((each.question for each in reversed(earlier) if each.question), "")
+        again = question._replace(context=last, optional=True)
+        return self._help.answer(question, book.meaning, quoted) or self._help.answer(again, book.meaning)
 
     def _question(self, wish: Wish, book: OrderBook) -> Question:
         about_them = wish.topic is Topic.PRODUCT_QUESTION

@@ -15,8 +15,8 @@ MAX_PASSAGES = 3
 _SHORTLIST = 300
 _NAMES_THE_PRODUCT = 0.12  # Added to a cosine.
 # The rest are log-odds that a passage answers.
-_ANSWERS = 1
-_ANSWERS_PLAINLY = 2
+_ANSWERS = -1
+_ANSWERS_PLAINLY = 0.5
 # How far behind the best another passage may be and still be quoted.
 _SLACK = 3
 _SLACK_ON_THE_PAGE = 5

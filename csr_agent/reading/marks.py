@@ -21,6 +21,8 @@ from email_categorizer.labels import Mark, Role, passage
 MAX_MARKS = 40
 MAX_QUOTED = 3000
 _FAINTEST = 0.3
+# Beside such a request, "how long does it take?" is about that request.
+_SETTINGS = {Topic.RETURN: "return", Topic.EXCHANGE: "exchange", Topic.REFUND_STATUS: "refund"}
 # The grammar that the tagger gets wrong at the greatest cost: parts, negation, lists and supposition.
 _PART_OF = re.compile(r"\b(?:\w+ of (?:\w+ )?|(?:both|two|three|four) (?:the |my )?)$", re.IGNORECASE)
 _DENIED = re.compile(
@@ -62,8 +64,10 @@ class _Marked:
             about = self._wish(topic, topics)
             # Beside another request, a question needs an answer only if it is plainly there.
             plain = asking and (asks or score(self._message.labels, topic) >= SURE)
+            passing = bool(wishes and not plain)
+            setting = " ".join(word for each, word in _SETTINGS.items() if each in topics)
             wishes += [
-                replace(about, question=text, context=context, optional=optional or bool(wishes and not plain))
+                replace(about, question=text, context=context or setting, optional=optional or passing)
                 for text, context, optional in questions_in(self._message, asks, alone=not wishes)
             ]
             if asking and may_ask_for_status(self._message.labels):

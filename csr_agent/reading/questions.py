@@ -10,6 +10,7 @@ MAX_QUESTIONS = 4
 _LEAD_UP = 20  # Words.
 SPELLS_OUT = 10  # Words.
 _SURE = 0.55
+_SURE_OF_A_CLAUSE = 0.9
 _REPLY = re.compile(r"(?:re|fwd?):", re.IGNORECASE)
 # A line break ends a sentence unless the line was only wrapped.
 SENTENCE = re.compile(r"\w(?:[^.!?\n]|\.(?=\w)|\n(?=[a-z]))*[.!?]*")
@@ -50,13 +51,19 @@ def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked
     for found in chosen:
         before, start = text[start : found.start()].split()[-_LEAD_UP:] if alone else [], found.end()
         needed = found is main or ("?" in found[0] and sentences[found] >= _SURE and not _leans(found[0]))
-        for clause in _clauses(" ".join(found[0].split())):
-            title = [f"{subject}:"] if subject and subject not in clause else []
-            # Any other question is read apart from the last, or it would get the same answer.
+        for place, clause in enumerate(_clauses(" ".join(found[0].split()))):
+            # Any other question is read apart from the last and the subject, or it would get the same answer.
             last = [questions[-1].text] if questions and _leans(clause) else []
-            questions.append(Asked(clause, " ".join([*title, *last, *before]), optional=not needed))
-            before, needed = [], False
+            title = [f"{subject}:"] if subject and subject not in clause and (last or not questions) else []
+            optional = not needed or (place > 0 and not _is_marked(clause, marks))
+            questions.append(Asked(clause, " ".join([*title, *last, *before]), optional))
+            before = []
     return questions[:MAX_QUESTIONS]
+
+
+def _is_marked(clause: str, marks: list[Mark]) -> bool:
+    """Whether the tagger is sure that what follows an "and" is a question in its own right."""
+    return any(mark.confidence >= _SURE_OF_A_CLAUSE and " ".join(mark.text.split()) in clause for mark in marks)
 
 
 def _leans(question: str) -> bool:

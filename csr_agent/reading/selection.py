@@ -178,7 +178,7 @@ class Selector:
                 return False
         elif len(selection.chosen) > 1 and (len(kept) < len(wish.kept) or (makes_exceptions(said) and not kept)):
             return False  # All is going back, yet something is not.
-        elif not wish.kept and any(means_all(thing.words) for thing in wish.things):
+        elif not wish.kept and any(means_all(t.words) and t.confidence >= _SURE_OF_ONE for t in wish.things):
             return True
         confidence: dict[Purchase, float] = {}
         for purchase, thing in selection.chosen:

@@ -19,7 +19,7 @@ from email_categorizer.training.dataset import Example, split
 from email_categorizer.training.evaluation import Report, evaluate
 from email_categorizer.training.fit import fit
 from email_categorizer.training.samples import Sample, spans
-from email_categorizer.training.variants import varied
+from email_categorizer.training.variants import all_varied
 
 NETWORKS = 3
 OWN_WEIGHT = 6  # A shop's own mail is scarcer than the shipped examples, and matters more.
@@ -69,8 +69,7 @@ def read_samples(examples: list[Example], encoder: Encoder) -> list[Sample]:
 
 
 def read_varied(examples: list[Example], encoder: Encoder) -> list[Sample]:
-    random = Random(0)
-    return read_samples([varied(example, random) for example in examples], encoder)
+    return read_samples(all_varied(examples, Random(0)), encoder)
 
 
 def _check(examples: list[Example]) -> None:

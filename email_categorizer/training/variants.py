@@ -8,6 +8,7 @@ from random import Random
 from pydantic import BaseModel
 
 from csr_core.files import parse_json, read_text
+from csr_core.vocabulary import Category, Flag
 from email_categorizer.training.dataset import SHIPPED_EXAMPLES, Example
 
 PADDED = 0.12
@@ -15,6 +16,7 @@ LOWER_CASE = 0.08
 CAPITALS = 0.03
 MISTYPED = 0.15
 MISTYPED_WORDS = 0.1
+BURIED = 0.2  # Of the threats and injuries.
 _WORD = re.compile(r"\b[A-Za-z]+\b(?!\|)")  # But not the role that opens a mark.
 
 
@@ -24,6 +26,14 @@ class Padding(BaseModel):
     signatures: list[str]
 
 
+def all_varied(examples: list[Example], random: Random) -> list[Example]:
+    """Spam colours every token around it, so some threats and injuries also come again below a spam message."""
+    spam = [each for each in examples if each.category is Category.SPAM and each.topics == []]
+    grave = [each for each in examples if {Flag.LEGAL, Flag.SAFETY} & set(each.flags or []) and each.language == "en"]
+    buried = [_below_spam(each, spam, random) for each in grave if spam and random.random() < BURIED]
+    return [varied(example, random) for example in examples] + buried
+
+
 def varied(example: Example, random: Random) -> Example:
     """Most examples come back as they are."""
     if example.language != "en":
@@ -31,7 +41,16 @@ def varied(example: Example, random: Random) -> Example:
     body = _padded(example.body, random) if random.random() < PADDED else example.body
     habits: list[Callable[[str], str]] = [str.lower, str.upper, lambda word: _mistyped(word, random), str]
     (habit,) = random.choices(habits, [LOWER_CASE, CAPITALS, MISTYPED, 1 - LOWER_CASE - CAPITALS - MISTYPED])
-    return Example.model_construct(**{**example.model_dump(), "body": _WORD.sub(lambda word: habit(word[0]), body)})
+    return _with(example, body=_WORD.sub(lambda word: habit(word[0]), body))
+
+
+def _below_spam(example: Example, spam: list[Example], random: Random) -> Example:
+    above = random.choices(spam, [len(each.body) ** 2 + 1 for each in spam], k=random.randint(1, 3))
+    return _with(example, subject=above[0].subject, body="\n\n".join(each.body for each in [*above, example]))
+
+
+def _with(example: Example, **text: str) -> Example:
+    return Example.model_construct(**example.model_dump() | text)
 
 
 def _padded(body: str, random: Random) -> str:

@@ -39,6 +39,13 @@ def test_a_bad_request_gets_400_and_one_line(body):
     assert response.json["error"].startswith("Bad request")
 
 
+@pytest.mark.parametrize("group", [1, -1])
+def test_a_candidate_with_no_passage_gets_400(group):
+    search = {"query": "Do you ship?", "candidates": [["We ship.", group]], "passages": ["We ship."]}
+    response = create_app(model()).test_client().post("/invocations", json={"rank": [search]})
+    assert (response.status_code, "has no passage" in response.json["error"]) == (400, True)
+
+
 def test_a_cold_endpoint_is_tried_again(endpoint):
     endpoint.cold_calls = 1
     assert Categorizer.endpoint("categorizer").categorize("", "Please cancel my order").topics == [Topic.CANCELLATION]

@@ -15,7 +15,7 @@ from email_categorizer.tokens import Token
 from email_categorizer.training import fit
 from email_categorizer.training.dataset import SHIPPED_EXAMPLES, Example, read_examples
 from email_categorizer.training.samples import Sample, spans
-from email_categorizer.training.variants import varied
+from email_categorizer.training.variants import all_varied, varied
 
 THANKS = {"body": "Thank you so much, it's perfect!", "category": "spam"}
 
@@ -51,6 +51,16 @@ def test_a_varied_example_keeps_its_labels_and_marks(random):
     variant = varied(example, random)
     assert (variant.topics, [mark.role for mark in variant.marks]) == (["exchange"], ["back", "want"])
     assert all(variant.text[mark.start : mark.end] == mark.text for mark in variant.marks)
+
+
+def test_some_threats_come_again_below_spam_with_their_labels_and_marks():
+    spam = Example(body="Win a cruise!", category="spam", topics=[])
+    threat = Example(body="The [[item|fan]] burnt me.", category="customer complaint", flags=["safety"], language="en")
+    buried = all_varied([spam] + 50 * [threat], Random(0))[51:]
+    assert buried
+    for each in buried:
+        assert each.body.startswith(spam.body)
+        assert (each.flags, [each.text[mark.start : mark.end] for mark in each.marks]) == (["safety"], ["fan"])
 
 
 def test_gradients_are_the_slope_of_the_loss():

@@ -23,6 +23,24 @@ def test_each_question_gets_its_own_passage_and_source():
     assert "45 days" in second.passages[0].text
 
 
+def test_a_second_question_in_one_sentence_goes_to_a_person_when_nothing_answers_it():
+    first, second = read("policy_question", "[ask|Do you send to Iceland], and [ask|are you hiring any apprentices]?")
+    assert ("€19" in first.passages[0].text, second.gap) == (True, Gap.NO_MATCH)
+
+
+def test_a_common_question_is_not_answered_from_pages_that_leave_it_out():
+    silent = Reader(Catalogue(), {name: PAGES[name] for name in ("delivery.md", "care.md")}, categorizer())
+    for question in ("When will I get my money back?", "How long do I have to return things?"):
+        [request] = silent.read(message("policy_question", f"[ask|{question}]"), [], TODAY).requests
+        assert request.gap is Gap.NO_MATCH
+
+
+def test_a_vague_question_beside_a_refund_is_about_the_refund():
+    refunded = order("#1", ANORAK, refunds=[Refund(id="R1", amount=20, date=date(2027, 3, 18))])
+    *_, asked = read("refund_status policy_question", "Paid yet? [ask|How long does it usually take]?", refunded)
+    assert "4 to 6 days" in asked.passages[0].text
+
+
 def test_a_faint_topic_that_needs_an_order_does_not_hold_up_a_strangers_question():
     scores = {"address_change": 0.6, "policy_question": 0.9}
     [request] = read("address_change policy_question", "[ask|Do you send to Iceland]?", scores=scores)

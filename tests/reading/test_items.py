@@ -170,3 +170,9 @@ def test_a_variant_named_inside_a_question_on_our_terms_is_not_ordered():
 def test_a_shade_is_named_without_its_number_but_a_measure_not_by_its_unit():
     assert values_in("the walnut one", ["210N Sand", "340W Walnut"]) == ["340W Walnut"]
     assert values_in("some months ago", ["6 months", "2T"]) == []
+
+
+@pytest.mark.parametrize(("confidence", "tentative"), [(0.9, False), (0.4, True)])
+def test_both_is_acted_on_only_when_it_surely_goes_back(confidence, tentative):
+    [request] = read("return", f"Return [back {confidence}|both]", order("#1", TORCH, SKILLET))
+    assert (request.items, request.tentative) == ({TORCH: 1, SKILLET: 1}, tentative)

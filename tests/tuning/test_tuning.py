@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 from email_categorizer.changes import tuned
 from email_categorizer.encoder import Encoder
 from email_categorizer.graph import read_embeddings, read_weights
 from email_categorizer.heads import SHIPPED_HEADS, Heads
+from email_categorizer.labels import Candidate, Search
 from email_categorizer.model import Model
 from email_categorizer.prepare import (
     CHECKPOINT_FILE,
+    RANKER_TUNING,
     REPOSITORY,
     REVISION,
     download,
@@ -15,15 +18,15 @@ from email_categorizer.prepare import (
     ranker_folder,
     ranker_weights,
 )
-from email_categorizer.ranking import CROSS_ENCODER, Ranker
+from email_categorizer.ranking import Ranker
 from email_categorizer.training.dataset import SHIPPED_EXAMPLES, read_examples
 
 pytest.importorskip("torch", reason="runs in `make test-tuning`")
 
 from tuning import encoder, ranker
 from tuning.adaptable import Batch
-from tuning.bert import CrossEncoder
-from tuning.questions import Choice
+from tuning.bert import Matcher
+from tuning.questions import Enquiry, Shop
 from tuning.t5 import T5
 
 TEXTS = ["Where is my parcel?", "The blue mug came cracked, so I would like to send it back. Thanks, Jo"]
@@ -45,11 +48,19 @@ def test_a_tuned_encoder_serves_what_it_was_taught(tmp_path, monkeypatch):
     assert np.mean([model.categorize(example.text).category == example.category for example in examples]) > 0.9
 
 
-def test_the_cross_encoder_learns_which_passage_answers():
-    passages = ["Gift cards last a year.", "Parcels leave on Mondays."]
-    choices = [Choice(("Do you sell gift cards?", text), 0, answers=text == passages[1]) for text in passages]
-    tokenizer = Ranker(ranker_folder)
-    tuning = ranker.tune([choices] * ranker.BATCH, tokenizer, epochs=20)
-    pairs = [tokenizer.tokens(choice.pair) for choice in choices]
-    before, after = (CrossEncoder(tuned(ranker_weights(CROSS_ENCODER), each)).scores(pairs) for each in ({}, tuning))
+def test_the_matcher_that_learns_is_the_one_that_serves():
+    served = Ranker(ranker_folder)
+    candidates = [Candidate(text, place) for place, text in enumerate(TEXTS)]
+    hits = served.rank(Search(query="Has it been posted?", candidates=candidates, passages=TEXTS))
+    model = Matcher(tuned(ranker_weights(), load_file(RANKER_TUNING)))
+    odds = model.odds([served.tokens("Has it been posted?")], [served.tokens(TEXTS[hit.place]) for hit in hits])
+    assert odds[0].tolist() == pytest.approx([hit.score for hit in hits], abs=0.7)
+
+
+def test_the_matcher_learns_which_passage_answers():
+    enquiry = Enquiry(subject="", body="Do you sell gift cards?", answer=["Mondays"])
+    shop = Shop(pages={"a.md": "Gift cards last a year.", "b.md": "Parcels leave on Mondays."}, enquiries=[enquiry] * 2)
+    tuning, tokens = ranker.tune([shop], epochs=20), Ranker(ranker_folder).tokens
+    texts = [tokens(enquiry.question)], list(map(tokens, shop.passages))
+    before, after = (Matcher(tuned(ranker_weights(), each)).odds(*texts) for each in ({}, tuning))
     assert (before.argmax(), after.argmax()) == (0, 1)

@@ -1,12 +1,14 @@
 from email import message_from_bytes, policy
 from io import BytesIO
 
+import pytest
 from pypdf import PdfReader
 
 from csr_agent.config.controls import Mode
 from csr_core.vocabulary import AI_NOTICE
 from tests.standins.gmail import mail
 from tests.standins.world import COMPLAINT, QUESTION, RETURN, TRACKING, World
+from tests.writer.trial import overrule
 
 BENS_TRACKING = "1Z5A00000000001002"
 
@@ -48,6 +50,13 @@ def test_a_complaint_is_acknowledged_and_handed_over_with_the_customers_orders(w
     assert "sorry" in world.gmail.sent[0].text
     assert {order.id for order in world.case().orders} == {"ORD-1007", "ORD-1019"}
     assert "torn handle" in world.case().summary
+
+
+@pytest.mark.parametrize(("confidence", "outcome"), [(0.55, "replied"), (0.9, "handed_off")])
+def test_impatience_gets_the_tracking_and_a_plain_complaint_gets_a_person(world, confidence, outcome):
+    overrule(world, category="customer complaint", confidence=confidence)
+    assert world.receive(*TRACKING).outcome == outcome
+    assert BENS_TRACKING in world.gmail.sent[0].text
 
 
 def test_spam_gets_no_reply(world):
