@@ -1,7 +1,6 @@
 """Joins the roles of single tokens into marked phrases."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,10 +19,7 @@ def find_marks(text: str, tokens: list[Token], roles: Floats) -> list[Mark]:
     words = list(_WORD.finditer(text))
     if not words or not roles.argmax(axis=1).any():
         return []
-    ends = [token.end for token in tokens]
-    chances = np.array(
-        [roles[bisect_right(ends, word.start()) : bisect_right(ends, word.end() - 1) + 1].mean(0) for word in words]
-    )
+    chances = _of_words(words, tokens, roles)
     marks = []
     for role, places in _phrases(text, words, _best_path(chances)):
         if solid := [place for place in places if words[place][0][-1].isalnum()]:
@@ -32,6 +28,14 @@ def find_marks(text: str, tokens: list[Token], roles: Floats) -> list[Mark]:
             confidence = round(float(chances[solid, ROLES.index(role)].mean()), 4)
             marks.append(Mark(role=role, text=text[start:end], start=start, end=end, confidence=confidence))
     return marks
+
+
+def _of_words(words: list[re.Match[str]], tokens: list[Token], roles: Floats) -> Floats:
+    """The mean of each word's tokens."""
+    characters = [(word.start(), word.end() - 1) for word in words]
+    first, last = np.searchsorted([token.end for token in tokens], characters, side="right").T
+    sums = roles.cumsum(axis=0, dtype=np.float64)
+    return np.asarray((sums[last] - sums[first] + roles[first]) / (last - first + 1)[:, None])
 
 
 def _best_path(chances: Floats) -> list[Role | None]:

@@ -13,7 +13,7 @@ from email_categorizer.tokens import UNKNOWN, Token
 TOPIC_FROM = 0.4
 # A false alarm costs a minute of staff time; a missed threat or injury costs far more.
 FLAG_FROM = {
-    Flag.SAFETY: 0.08,
+    Flag.SAFETY: 0.06,
     Flag.LEGAL: 0.08,
     Flag.ANGER: 0.1,
     Flag.PRIVACY: 0.12,
@@ -23,7 +23,6 @@ FLAG_FROM = {
 IGNORABLE_FROM = 0.8
 SURE_FROM = 0.5
 PART = 64  # Tokens.
-POSTSCRIPT = 120  # Characters.
 
 
 @dataclass(frozen=True)
@@ -33,18 +32,7 @@ class Model:
 
     def categorize(self, text: str) -> Labels:
         reading = self.encoder.read(text[:MAX_CHARACTERS])
-        chances = _chances(self.heads.networks, reading)
-        if chances.categories[Category.SPAM] >= IGNORABLE_FROM:
-            chances.signals.update(self._threats_at_the_end(text[:MAX_CHARACTERS], chances))
-        return label(text, reading.tokens, chances)
-
-    def _threats_at_the_end(self, text: str, chances: Chances) -> dict[str, float]:
-        """Spam colours every token around it, so what a customer may have written below it is read apart."""
-        last = text.rstrip().rpartition("\n\n")[2]
-        if 2 * len(last) > len(text):
-            return {}
-        alone = predict(self.heads.networks, self.encoder.read(last[-POSTSCRIPT:])).signals
-        return {f: alone[f] for f in (Flag.SAFETY, Flag.LEGAL) if alone[f] > max(SURE_FROM, chances.signals[f])}
+        return label(text, reading.tokens, _chances(self.heads.networks, reading))
 
 
 def _chances(networks: list[Weights], reading: Reading) -> Chances:

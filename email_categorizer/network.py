@@ -41,12 +41,12 @@ class Spans:
         return np.repeat(per_span, self.lengths, axis=0)
 
     def previous(self, rows: Floats) -> Floats:
-        shifted = np.roll(rows, 1, axis=0)
+        shifted = np.concatenate([rows[-1:], rows[:-1]])
         shifted[self.starts] = 0
         return shifted
 
     def next(self, rows: Floats) -> Floats:
-        shifted = np.roll(rows, -1, axis=0)
+        shifted = np.concatenate([rows[1:], rows[:1]])
         shifted[self.starts - 1] = 0
         return shifted
 

@@ -25,6 +25,8 @@ ASKABLE = {Gap.ORDER, Gap.ITEM, Gap.VARIANT, Gap.ADDRESS}
 # Cold sales mail asks for a call and talks of refunds, so from a stranger these do not outweigh being spam.
 SALES_TALK = {Flag.WANTS_HUMAN, Flag.REFUND_REQUEST}
 PLAIN_COMPLAINT = 0.65
+# Too little for a flag, but a lawyer's letter reads much like a scam, so a person glances at it.
+FAINT_THREAT = 0.03
 CRITICAL = {
     Flag.SAFETY: "A safety matter",
     Flag.LEGAL: "A legal threat",
@@ -81,7 +83,8 @@ class Planner:
         answers_us = self.case.asked and any(request.gap is None for request in self.requests)
         if answers_us or (flags and not (stranger and labels.ignorable)):
             return None
-        if labels.ignorable and not flags:
+        threat = max(labels.scores.get(flag, 0) for flag in (Flag.LEGAL, Flag.SAFETY))
+        if labels.ignorable and not flags and threat < FAINT_THREAT:
             if self.has_attachments and not stranger:
                 return Plan(outcome=Outcome.HANDED_OFF, cause="attachments", reason="The attachments need a look")
             return silently(Outcome.IGNORED, "Needs no response")

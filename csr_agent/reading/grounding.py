@@ -65,11 +65,10 @@ class Grounding:
         return requests
 
     def _answer(self, wish: Wish, book: OrderBook, earlier: list[Request]) -> list[Passage]:
-        """A question may only continue the last one, and its lead-up may be small talk, so it gets a second try."""
+        """What leads up to a question may be small talk, so the question is also tried alone."""
         question, quoted = self._question(wish, book), [passage for each in earlier for passage in each.passages]
-        last = next((each.question for each in reversed(earlier) if each.question), "")
-        again = question._replace(context=last, optional=True)
-        return self._help.answer(question, book.meaning, quoted) or self._help.answer(again, book.meaning)
+        alone = question._replace(context="", optional=True)
+        return self._help.answer(question, book.meaning, quoted) or self._help.answer(alone, book.meaning)
 
     def _question(self, wish: Wish, book: OrderBook) -> Question:
         about_them = wish.topic is Topic.PRODUCT_QUESTION

@@ -17,6 +17,7 @@ _NAMES_THE_PRODUCT = 0.12  # Added to a cosine.
 # The rest are log-odds that a passage answers.
 _ANSWERS = -1
 _ANSWERS_PLAINLY = 0.5
+_CONTINUES = -5  # "And is there a limit?" matches nothing well, but may continue the question before it.
 # How far behind the best another passage may be and still be quoted.
 _SLACK = 3
 _SLACK_ON_THE_PAGE = 5
@@ -58,7 +59,8 @@ class HelpPages:
             return []
         best = facts[hits[0].place]
         if hits[0].score < (_ANSWERS_PLAINLY if question.optional else _ANSWERS):
-            return [passage for passage in quoted if passage == _quote(best, question)][:1]
+            weak = [_quote(facts[hit.place], question) for hit in hits if hit.score >= _CONTINUES]
+            return [passage for passage in weak if passage in quoted][:1]
         close = [facts[hit.place] for hit in hits if hits[0].score - hit.score <= _slack(facts[hit.place], best)]
         close.sort(key=lambda fact: fact is not best and not (fact.opening and fact.source == best.source))
         return [_quote(fact, question) for fact in close[:MAX_PASSAGES]]

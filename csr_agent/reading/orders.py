@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from csr_agent.reading.items import Purchase, named, purchases_of, quantity
+from csr_agent.reading.items import Purchase, mentioned, named, purchases_of, quantity
 from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.numbers import amount_in, ids_in, is_strange, means_all, means_latest, orders_in
 from csr_agent.reading.requests import Gap, Request
@@ -54,6 +54,8 @@ class OrderBook:
             # Telling of an order too many does no harm, and the words may have named an old purchase in passing.
             if not any(order in likely for order in about) or (not numbered and means_all(wish.around)):
                 about = about + [order for order in likely if order not in about]
+            elif not numbered:
+                about = _orders_of(selection.purchases + mentioned(wish.around, selector.probable))
             return [Request(topic=wish.topic, order_id=order.id) for order in about[:MAX_STATUSES]]
         return _whole_orders(wish, [order for order in about if order in likely] or about, bool(numbered), selection)
 

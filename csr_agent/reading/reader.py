@@ -1,5 +1,6 @@
 """Reads a message into typed requests, with no model but those behind the shop's own endpoint."""
 
+import re
 from dataclasses import replace
 from datetime import date
 
@@ -8,9 +9,11 @@ from csr_agent.reading.marks import MAX_QUOTED, wishes_in
 from csr_agent.reading.requests import Message, Reading
 from csr_agent.shop.model import Order
 from csr_agent.shop.port import Catalogue
-from csr_core.vocabulary import Topic
+from csr_core.vocabulary import Category, Topic
 from email_categorizer.client import Categorizer
 from email_categorizer.labels import Role
+
+_FORWARD = re.compile(r"\s*fwd?:", re.IGNORECASE)
 
 
 class Reader:
@@ -24,7 +27,7 @@ class Reader:
         labels = message.labels
         if not labels.english:
             return Reading(requests=[], labels=labels, language=None)
-        if _points_at_quote(message):
+        if _points_at_quote(message, orders):
             return self._read_quote(message, orders, today)
         wishes = wishes_in(message, has_orders=bool(orders))
         return Reading(requests=self.grounding.requests(wishes, orders, today), labels=labels)
@@ -32,17 +35,24 @@ class Reader:
     def _read_quote(self, message: Message, orders: list[Order], today: date) -> Reading:
         text = "\n".join(line.lstrip("> ") for line in message.quoted[:MAX_QUOTED].splitlines())
         quote = Message(subject="", text=text, quoted="", labels=self._categorizer.categorize("", text))
+        if message.labels.ignorable and quote.labels.category is Category.SPAM:
+            return Reading(requests=[], labels=message.labels)
         wishes = [replace(wish, background=message.subject) for wish in wishes_in(quote)] or wishes_in(message)
         # Categorizing the quote was this email's one further call.
         requests = self.grounding.requests(wishes, orders, today, rank=False)
         flags = list(dict.fromkeys([*message.labels.flags, *quote.labels.flags]))
+        labels = quote.labels if message.labels.ignorable else message.labels
         return Reading(
             requests=[request.model_copy(update={"tentative": True}) for request in requests],
-            labels=message.labels.model_copy(update={"flags": flags}),
+            labels=labels.model_copy(update={"flags": flags}),
         )
 
 
-def _points_at_quote(message: Message) -> bool:
+def _points_at_quote(message: Message, orders: list[Order]) -> bool:
     labels = message.labels
-    asks_nothing = set(labels.topics) <= {Topic.OTHER} and not (labels.marked(Role.ASK) or message.asked)
-    return asks_nothing and not labels.ignorable and bool(message.quoted.strip())
+    if labels.ignorable:
+        # A customer's few polite words above what they forward read like thanks, and may be a reminder.
+        asks_nothing = bool(orders and _FORWARD.match(message.subject))
+    else:
+        asks_nothing = set(labels.topics) <= {Topic.OTHER} and not labels.marked(Role.ASK)
+    return asks_nothing and not message.asked and bool(message.quoted.strip())

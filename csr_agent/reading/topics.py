@@ -10,6 +10,7 @@ _LIKELY = 0.55
 _SECONDED = 0.9
 _WORTH_A_TRY = 0.2
 _CHANGED_MIND = 0.9
+_ABOUT_AN_ORDER = (*CHANGES, Topic.TRACKING, Topic.REFUND_STATUS)
 
 
 def score(labels: Labels, topic: Topic) -> float:
@@ -33,15 +34,20 @@ def topics_of(message: Message, has_orders: bool) -> list[Topic]:
     if not labels.topics:
         return [] if labels.ignorable else _guess(message, has_orders)
     topics = list(labels.topics)
-    if {Topic.RETURN, Topic.EXCHANGE} <= set(topics) and not labels.marked(Role.WANT):
+    if {Topic.RETURN, Topic.EXCHANGE} <= set(topics) and _is_one_request(labels):
         topics.remove(min(Topic.EXCHANGE, Topic.RETURN, key=lambda topic: score(labels, topic)))
+    # A request is often put as a question, and a help page would leave it undone.
+    change = max(CHANGES, key=lambda topic: score(labels, topic))
+    unsure_question = all(topic in QUESTIONS and score(labels, topic) < SURE for topic in topics)
+    if unsure_question and has_orders and score(labels, change) >= _WORTH_A_TRY:
+        return [change]
     # An enquiry in which nothing is marked as going back only sounds like a return.
     enquiry = labels.category is Category.INFORMATION and set(topics) & {Topic.STOCK, *QUESTIONS}
     if (enquiry or Topic.STOCK in topics) and not labels.marked(Role.BACK):
         topics = [t for t in topics if t not in (Topic.RETURN, Topic.EXCHANGE) or score(labels, t) >= SURE]
     # Someone who has bought nothing, and asks a question, only sounds as if they had an order.
     if not has_orders and not labels.marked(Role.ORDER) and set(topics) & set(QUESTIONS):
-        topics = [topic for topic in topics if topic not in (*CHANGES, Topic.TRACKING) or score(labels, topic) >= SURE]
+        topics = [topic for topic in topics if topic not in _ABOUT_AN_ORDER or score(labels, topic) >= SURE]
     # What may only be a question is tried on the help pages, and goes to a person if they do not answer it.
     if _enquires(message):
         question = likeliest_question(labels)
@@ -62,6 +68,13 @@ def changes_course(message: Message) -> bool:
     """Whether it asks for another change in place of answering. A bare "the jeans" only reads a little like one."""
     others = set(CHANGES) - {request.topic for request in message.asked}
     return any(score(message.labels, topic) >= _CHANGED_MIND for topic in others)
+
+
+def _is_one_request(labels: Labels) -> bool:
+    """Whether a return and an exchange are two readings of the same wish."""
+    wanted = max((mark.confidence for mark in labels.marked(Role.WANT)), default=0)
+    unsure = wanted < _SECONDED and score(labels, Topic.EXCHANGE) < SURE
+    return not wanted or (unsure and len(labels.marked(Role.BACK)) == 1)
 
 
 def _guess(message: Message, has_orders: bool) -> list[Topic]:

@@ -21,7 +21,7 @@ from email_categorizer.training.fit import fit
 from email_categorizer.training.samples import Sample, spans
 from email_categorizer.training.variants import all_varied
 
-NETWORKS = 3
+NETWORKS = 2
 OWN_WEIGHT = 6  # A shop's own mail is scarcer than the shipped examples, and matters more.
 FEWEST = 40
 

@@ -1,5 +1,6 @@
 from datetime import date
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -116,6 +117,42 @@ def test_what_only_quoted_text_asks_for_is_tentative():
     quoted = "> I would like to return the anorak, please."
     [request] = read("other", "See below", order("#1", ANORAK), quoted=quoted)
     assert (request.topic, request.items, request.tentative) == (Topic.RETURN, {ANORAK: 1}, True)
+
+
+@pytest.mark.parametrize(
+    ("subject", "quoted", "topics"),
+    [
+        ("Fwd: anorak", "> I would like to return the anorak, please.", [Topic.RETURN]),
+        ("Fwd: anorak", "> Thank you so much, the anorak is perfect!", []),
+        ("Re: anorak", "> I would like to return the anorak, please.", []),
+    ],
+)
+def test_polite_words_above_a_forwarded_request_are_not_ignored(subject, quoted, topics):
+    polite = message("thanks", "Many thanks", subject=subject, quoted=quoted)
+    polite.labels = polite.labels.model_copy(update={"category": Category.SPAM, "ignorable": True})
+    reading = reader().read(polite, [order("#1", ANORAK)], TODAY)
+    assert [request.topic for request in reading.requests if request.topic is not Topic.THANKS] == topics
+    assert reading.labels.ignorable == (not topics)
+
+
+def test_a_request_put_as_a_question_is_proposed_and_not_left_to_a_help_page():
+    scores = {"policy_question": 0.6, "cancellation": 0.3}
+    [request] = read("policy_question", "Can you stop it?", order("#1", ANORAK, status="processing"), scores=scores)
+    assert (request.topic, request.tentative) == (Topic.CANCELLATION, True)
+
+
+def test_a_plain_return_is_not_made_an_exchange_by_a_faint_size():
+    scores = {"return": 1, "exchange": 0.7}
+    [request] = read(
+        "return exchange", "Return the [back|anorak], too [want 0.8|big]", order("#1", ANORAK), scores=scores
+    )
+    assert (request.topic, request.gap) == (Topic.RETURN, None)
+
+
+def test_tracking_covers_a_product_that_the_tagger_left_unmarked():
+    orders = order("#1", ANORAK, status="shipped"), order("#2", "Head Torch", status="processing")
+    requests = read("tracking", "The [item|anorak] has left, but what of the torch?", *orders)
+    assert [request.order_id for request in requests] == ["#1", "#2"]
 
 
 def test_another_language_gives_no_requests():

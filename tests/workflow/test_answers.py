@@ -59,6 +59,12 @@ def test_impatience_gets_the_tracking_and_a_plain_complaint_gets_a_person(world,
     assert BENS_TRACKING in world.gmail.sent[0].text
 
 
+@pytest.mark.parametrize(("legal", "outcome"), [(0.01, "ignored"), (0.05, "handed_off")])
+def test_spam_with_a_hint_of_a_threat_waits_for_a_person_unanswered(world, legal, outcome):
+    overrule(world, category="spam", ignorable=True, flags=[], topics=[], scores={"legal": legal})
+    assert (world.receive("law@firm.example", "Notice", "Cease all use.").outcome, world.gmail.sent) == (outcome, [])
+
+
 def test_spam_gets_no_reply(world):
     turn = world.receive("rex@seo.example", "Grow your traffic", "Our SEO agency can double your sales. Book a demo!")
     assert (turn.outcome, world.gmail.sent) == ("ignored", [])
