@@ -13,8 +13,8 @@ from email_categorizer.tokens import UNKNOWN, Token
 TOPIC_FROM = 0.4
 # A false alarm costs a minute of staff time; a missed threat or injury costs far more.
 FLAG_FROM = {
-    Flag.SAFETY: 0.06,
-    Flag.LEGAL: 0.08,
+    Flag.SAFETY: 0.08,
+    Flag.LEGAL: 0.15,
     Flag.ANGER: 0.1,
     Flag.PRIVACY: 0.12,
     Flag.WANTS_HUMAN: 0.15,

@@ -17,7 +17,7 @@ _NAMES_THE_PRODUCT = 0.12  # Added to a cosine.
 # The rest are log-odds that a passage answers.
 _ANSWERS = -1
 _ANSWERS_PLAINLY = 0.5
-_CONTINUES = -5  # "And is there a limit?" matches nothing well, but may continue the question before it.
+_CONTINUES = -5  # "Which papers do you need?" matches nothing well, but may continue the question before it.
 # How far behind the best another passage may be and still be quoted.
 _SLACK = 3
 _SLACK_ON_THE_PAGE = 5

@@ -72,10 +72,10 @@ def _leans(question: str) -> bool:
 
 
 def _clauses(sentence: str) -> list[str]:
-    """Splits at "and" where both sides are long enough to be questions."""
+    """Splits at "and" where both sides are long enough to be questions, as "what does it cost" is not."""
     clauses: list[str] = []
     for part in _CLAUSES.split(sentence):
-        if clauses and min(len(clauses[-1].split()), len(part.split())) < 4:
+        if clauses and (len(clauses[-1].split()) < 4 or len(part.split()) < 5):
             part = f"{clauses.pop()} and {part}"
         clauses.append(part)
     return clauses

@@ -7,6 +7,7 @@ from datetime import date
 from csr_agent.reading.grounding import Grounding
 from csr_agent.reading.marks import MAX_QUOTED, wishes_in
 from csr_agent.reading.requests import Message, Reading
+from csr_agent.reading.topics import is_sure
 from csr_agent.shop.model import Order
 from csr_agent.shop.port import Catalogue
 from csr_core.vocabulary import Category, Topic
@@ -35,13 +36,14 @@ class Reader:
     def _read_quote(self, message: Message, orders: list[Order], today: date) -> Reading:
         text = "\n".join(line.lstrip("> ") for line in message.quoted[:MAX_QUOTED].splitlines())
         quote = Message(subject="", text=text, quoted="", labels=self._categorizer.categorize("", text))
-        if message.labels.ignorable and quote.labels.category is Category.SPAM:
+        polite = message.labels.category is Category.SPAM
+        if polite and quote.labels.category is Category.SPAM:
             return Reading(requests=[], labels=message.labels)
         wishes = [replace(wish, background=message.subject) for wish in wishes_in(quote)] or wishes_in(message)
         # Categorizing the quote was this email's one further call.
         requests = self.grounding.requests(wishes, orders, today, rank=False)
         flags = list(dict.fromkeys([*message.labels.flags, *quote.labels.flags]))
-        labels = quote.labels if message.labels.ignorable else message.labels
+        labels = quote.labels if polite else message.labels
         return Reading(
             requests=[request.model_copy(update={"tentative": True}) for request in requests],
             labels=labels.model_copy(update={"flags": flags}),
@@ -50,9 +52,8 @@ class Reader:
 
 def _points_at_quote(message: Message, orders: list[Order]) -> bool:
     labels = message.labels
-    if labels.ignorable:
-        # A customer's few polite words above what they forward read like thanks, and may be a reminder.
-        asks_nothing = bool(orders and _FORWARD.match(message.subject))
-    else:
-        asks_nothing = set(labels.topics) <= {Topic.OTHER} and not labels.marked(Role.ASK)
-    return asks_nothing and not message.asked and bool(message.quoted.strip())
+    asks_nothing = set(labels.topics) <= {Topic.OTHER} and not (labels.marked(Role.ASK) or labels.ignorable)
+    # A customer's few polite words above what they forward may be a reminder, even when they read like thanks.
+    vague = not labels.marks and not any(is_sure(labels, topic) for topic in set(labels.topics) - {Topic.THANKS})
+    reminds = vague and bool(orders and _FORWARD.match(message.subject))
+    return (asks_nothing or reminds) and not message.asked and bool(message.quoted.strip())

@@ -8,7 +8,7 @@ from csr_agent.reading.items import Purchase, mentioned, name_score, named, stra
 from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.numbers import count_in, makes_exceptions, means_all, means_everything, means_the_rest
 from csr_agent.reading.sizes import without_stray_sizes
-from csr_agent.reading.wishes import Thing, Wish
+from csr_agent.reading.wishes import SENDING_BACK, Thing, Wish
 from csr_agent.reading.words import words
 from csr_core.vocabulary import Topic
 
@@ -98,6 +98,10 @@ class Selector:
             fits = self._fits(thing.words, topical)
             if len(fits) == 1 or not any(purchase.line.name in topical for purchase in fits):
                 kept |= {purchase: max(thing.confidence, kept.get(purchase, 0)) for purchase in fits}
+        # Something goes back, so when all seems to be kept, the one doubtful mark among sure ones is the mistake.
+        doubtful = [purchase for purchase, confidence in kept.items() if confidence < _SURE_OF_EACH]
+        if wish.topic in SENDING_BACK and len(doubtful) == 1 < len(kept) and kept.keys() >= set(self.probable):
+            del kept[doubtful[0]]
         return kept
 
     def _add(self, selection: Selection, thing: Thing, topical: set[str], around: str) -> None:

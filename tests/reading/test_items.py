@@ -176,3 +176,9 @@ def test_a_shade_is_named_without_its_number_but_a_measure_not_by_its_unit():
 def test_both_is_acted_on_only_when_it_surely_goes_back(confidence, tentative):
     [request] = read("return", f"Return [back {confidence}|both]", order("#1", TORCH, SKILLET))
     assert (request.items, request.tentative) == ({TORCH: 1, SKILLET: 1}, tentative)
+
+
+def test_a_doubtful_keep_yields_when_everything_else_is_surely_kept():
+    text = "Return the [back|torch]. I never used the [keep 0.6|torch]. The [keep|skillet] stays"
+    [request] = read("return", text, order("#1", TORCH, SKILLET))
+    assert (request.items, request.tentative) == ({TORCH: 1}, False)
