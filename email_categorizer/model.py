@@ -15,7 +15,7 @@ TOPIC_FROM = 0.4
 FLAG_FROM = {
     Flag.SAFETY: 0.08,
     Flag.LEGAL: 0.15,
-    Flag.ANGER: 0.1,
+    Flag.ANGER: 0.06,
     Flag.PRIVACY: 0.12,
     Flag.WANTS_HUMAN: 0.15,
     Flag.REFUND_REQUEST: TOPIC_FROM,

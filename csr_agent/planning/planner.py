@@ -228,6 +228,8 @@ class Planner:
             self._hand_over("not_understood", "It asks for something that only a person can do")
         elif Flag.REFUND_REQUEST in self.labels.flags and not topics & {Topic.REFUND, Topic.CANCELLATION}:
             self._hand_over(Flag.REFUND_REQUEST, "It may ask for a refund")
+        elif self.labels.doubtful and topics <= QUESTIONS:
+            self._hand_over("not_understood", "It may not be a question at all")
 
     def _ask_once(self) -> None:
         plan = self.plan

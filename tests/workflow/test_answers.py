@@ -65,6 +65,11 @@ def test_spam_with_a_hint_of_a_threat_waits_for_a_person_unanswered(world, legal
     assert (world.receive("law@firm.example", "Notice", "Cease all use.").outcome, world.gmail.sent) == (outcome, [])
 
 
+def test_a_help_page_does_not_settle_mail_of_doubtful_category(world):
+    overrule(world, confidence=0.4, doubtful=True)
+    assert world.receive(*QUESTION).outcome == "handed_off"
+
+
 def test_spam_gets_no_reply(world):
     turn = world.receive("rex@seo.example", "Grow your traffic", "Our SEO agency can double your sales. Book a demo!")
     assert (turn.outcome, world.gmail.sent) == ("ignored", [])
