@@ -27,6 +27,7 @@ SALES_TALK = {Flag.WANTS_HUMAN, Flag.REFUND_REQUEST}
 PLAIN_COMPLAINT = 0.65
 # Too little for a flag, but a lawyer's letter reads much like a scam, so a person glances at it.
 FAINT_THREAT = 0.03
+BLATANT_SPAM = 0.99
 CRITICAL = {
     Flag.SAFETY: "A safety matter",
     Flag.LEGAL: "A legal threat",
@@ -84,7 +85,7 @@ class Planner:
         if answers_us or (flags and not (stranger and labels.ignorable)):
             return None
         threat = max(labels.scores.get(flag, 0) for flag in (Flag.LEGAL, Flag.SAFETY))
-        if labels.ignorable and not flags and threat < FAINT_THREAT:
+        if labels.ignorable and not flags and (threat < FAINT_THREAT or labels.confidence >= BLATANT_SPAM):
             if self.has_attachments and not stranger:
                 return Plan(outcome=Outcome.HANDED_OFF, cause="attachments", reason="The attachments need a look")
             return silently(Outcome.IGNORED, "Needs no response")

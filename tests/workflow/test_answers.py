@@ -61,13 +61,14 @@ def test_impatience_gets_the_tracking_and_a_plain_complaint_gets_a_person(world,
 
 @pytest.mark.parametrize(("legal", "outcome"), [(0.01, "ignored"), (0.05, "handed_off")])
 def test_spam_with_a_hint_of_a_threat_waits_for_a_person_unanswered(world, legal, outcome):
-    overrule(world, category="spam", ignorable=True, flags=[], topics=[], scores={"legal": legal})
+    overrule(world, category="spam", confidence=0.9, ignorable=True, flags=[], topics=[], scores={"legal": legal})
     assert (world.receive("law@firm.example", "Notice", "Cease all use.").outcome, world.gmail.sent) == (outcome, [])
 
 
 def test_a_help_page_does_not_settle_mail_of_doubtful_category(world):
     overrule(world, confidence=0.4, doubtful=True)
-    assert world.receive(*QUESTION).outcome == "handed_off"
+    turn = world.receive("noor@mail.example", "", "How long do I have to return things?")
+    assert (turn.outcome, bool(turn.sources)) == ("handed_off", True)
 
 
 def test_spam_gets_no_reply(world):
