@@ -36,6 +36,12 @@ def test_a_common_question_is_not_answered_from_pages_that_leave_it_out():
         assert request.gap is Gap.NO_MATCH
 
 
+def test_a_broad_question_gets_the_opening_of_its_page():
+    [request] = read("policy_question", "[ask|What is your return policy]?")
+    assert "45 days" in request.passages[0].text
+    assert read("policy_question", "[ask|What is your privacy policy]?")[0].gap is Gap.NO_MATCH
+
+
 def test_a_vague_question_beside_a_refund_is_about_the_refund():
     refunded = order("#1", ANORAK, refunds=[Refund(id="R1", amount=20, date=date(2027, 3, 18))])
     *_, asked = read("refund_status policy_question", "Paid yet? [ask|How long does it usually take]?", refunded)

@@ -67,8 +67,8 @@ def test_spam_with_a_hint_of_a_threat_waits_for_a_person_unanswered(world, legal
 
 def test_a_help_page_does_not_settle_mail_of_doubtful_category(world):
     overrule(world, confidence=0.4, doubtful=True)
-    turn = world.receive("noor@mail.example", "", "How long do I have to return things?")
-    assert (turn.outcome, "30 days" in world.gmail.sent[0].text) == ("handed_off", True)
+    turn = world.receive("noor@mail.example", "Returns", "How long do I have to return things?")
+    assert (turn.outcome, "may not be a question" in turn.reason) == ("handed_off", True)
 
 
 def test_spam_gets_no_reply(world):
