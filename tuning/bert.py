@@ -29,7 +29,7 @@ class Matcher(Adaptable):
         states = self._join(words[batch.ids], places[batch.places] + segments[0], "embeddings")
         for layer in range(LAYERS):
             states = self._layer(states, f"encoder.layer.{layer}", batch)
-        return states.split_with_sizes(list(map(len, texts)))
+        return tuple(states.split_with_sizes(list(map(len, texts))))
 
     def _layer(self, states: Tensor, name: str, batch: Batch) -> Tensor:
         parts = (self._dense(states, f"{name}.attention.self.{part}") for part in ("query", "key", "value"))

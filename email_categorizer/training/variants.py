@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from random import Random
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -49,7 +50,7 @@ def _below_spam(example: Example, spam: list[Example], random: Random) -> Exampl
     return _with(example, subject=above[0].subject, body="\n\n".join(each.body for each in [*above, example]))
 
 
-def _with(example: Example, **text: str) -> Example:
+def _with(example: Example, **text: Any) -> Example:
     return Example.model_construct(**example.model_dump() | text)
 
 
