@@ -52,6 +52,16 @@ def is_attention(layer: str) -> bool:
     return layer.endswith("0")
 
 
+def inputs_of(layer: str) -> list[str]:
+    if is_attention(layer):
+        return [f"{layer}.SelfAttention.{part}" for part in "qkv"]
+    return [f"{layer}.DenseReluDense.wi_{part}" for part in "01"]
+
+
+def output_of(layer: str) -> str:
+    return f"{layer}.SelfAttention.o" if is_attention(layer) else f"{layer}.DenseReluDense.wo"
+
+
 class Graph:
     """An ONNX graph under construction, whose output is `states`."""
 
@@ -94,18 +104,18 @@ class _T5(Graph):
 
     def attention(self, states: str, layer: str) -> str:
         states = self.normalize(states, self._weights[f"{layer}.layer_norm"])
-        qkv = self._linears(states, [self._weights[f"{layer}.SelfAttention.{part}"] for part in "qkv"])
+        qkv = self._linears(states, [self._weights[name] for name in inputs_of(layer)])
         heads = self._weights[POSITION_BIAS].shape[1]
         mixed = self.op("MultiHeadAttention", *qkv, "", "", self._bias, num_heads=heads, scale=1.0, domain=MICROSOFT)
-        return self._linear(mixed, self._weights[f"{layer}.SelfAttention.o"])
+        return self._linear(mixed, self._weights[output_of(layer)])
 
     def feed_forward(self, states: str, layer: str) -> str:
         states = self.normalize(states, self._weights[f"{layer}.layer_norm"])
-        gate, value = self._linears(states, [self._weights[f"{layer}.DenseReluDense.wi_{part}"] for part in "01"])
+        gate, value = self._linears(states, [self._weights[name] for name in inputs_of(layer)])
         hidden = self.op("Mul", self.op("FastGelu", gate, domain=MICROSOFT), value)
         # A few tokens are huge here. Scaling each to unit length keeps them from flattening the rest in int8.
         length = self.op("Add", self.op("ReduceL2", hidden, axes=[-1]), np.array([1e-6], np.float32))
-        output = self._linear(self.op("Div", hidden, length), self._weights[f"{layer}.DenseReluDense.wo"])
+        output = self._linear(self.op("Div", hidden, length), self._weights[output_of(layer)])
         return self.op("Mul", output, length)
 
     def normalize(self, states: str, gain: Array) -> str:

@@ -7,9 +7,9 @@ from torch import Tensor
 
 from email_categorizer.changes import Tuning
 from email_categorizer.encoder import WIDTH
-from email_categorizer.graph import LAYERS, POSITION_BIAS, is_attention
+from email_categorizer.graph import LAYERS, POSITION_BIAS, inputs_of, is_attention, output_of
 from tuning.adaptable import Batch
-from tuning.t5 import T5, inputs_of, output_of
+from tuning.t5 import T5
 
 # The layers share their heads' position bias, so all lose the same two: those that the others can best stand in for.
 HEADS = [0, 1, 2, 3, 4, 5, 6, 8, 9, 10]

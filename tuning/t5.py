@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from email_categorizer.changes import Array
 from email_categorizer.encoder import WIDTH
-from email_categorizer.graph import LAYERS, is_attention, position_bias
+from email_categorizer.graph import LAYERS, inputs_of, is_attention, output_of, position_bias
 from tuning.adaptable import Adaptable, Batch
 
 
@@ -40,13 +40,3 @@ class T5(Adaptable):
 
     def _normalize(self, states: Tensor, layer: str) -> Tensor:
         return functional.rms_norm(states, [WIDTH], self.weights[f"{layer}.layer_norm"], eps=1e-6)
-
-
-def inputs_of(layer: str) -> list[str]:
-    if is_attention(layer):
-        return [f"{layer}.SelfAttention.{part}" for part in "qkv"]
-    return [f"{layer}.DenseReluDense.wi_{part}" for part in "01"]
-
-
-def output_of(layer: str) -> str:
-    return f"{layer}.SelfAttention.o" if is_attention(layer) else f"{layer}.DenseReluDense.wo"

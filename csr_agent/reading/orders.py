@@ -30,8 +30,7 @@ class OrderBook:
 
     def requests(self, wish: Wish) -> list[Request]:
         if wish.optional:
-            under_way = [order for order in self.orders if order.status in ("processing", "shipped")]
-            return [Request(topic=wish.topic, order_id=order.id) for order in under_way[:MAX_STATUSES]]
+            return [Request(topic=wish.topic, order_id=order.id) for order in _under_way(self.orders)[:MAX_STATUSES]]
         typed = [*wish.orders, *ids_in(wish.around, self.orders)]
         if not self.orders or any(is_strange(number, self.orders) for number in typed):
             return [Request(topic=wish.topic, gap=Gap.NOT_THEIRS)]
@@ -72,7 +71,7 @@ class OrderBook:
     def _likely(self, topic: Topic, orders: list[Order]) -> list[Order]:
         """The orders that such a request would be about, if nothing else were said."""
         waiting = [order for order in orders if order.status == "processing"]
-        under_way = [order for order in orders if order.status in ("processing", "shipped")]
+        under_way = _under_way(orders)
         recent = [o for o in orders if any(s.delivered and s.delivered >= self.recent_since for s in o.shipments)]
         latest = [max(orders, key=lambda order: order.placed)]
         match topic:
@@ -191,6 +190,10 @@ def _whole_orders(wish: Wish, orders: list[Order], numbered: bool, selection: Se
     if wish.topic is Topic.CANCELLATION and any(purchase.order in orders for purchase in selection.kept):
         request.items = {line.sku: line.quantity for (order, line), _ in selection.chosen if order in orders}
     return [request.model_copy(update={"order_id": order.id}) for order in orders]
+
+
+def _under_way(orders: Sequence[Order]) -> list[Order]:
+    return [order for order in orders if order.status in ("processing", "shipped")]
 
 
 def _orders_of(purchases: list[Purchase]) -> list[Order]:
