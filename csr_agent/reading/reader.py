@@ -1,6 +1,5 @@
 """Reads a message into typed requests, with no model but those behind the shop's own endpoint."""
 
-import re
 from dataclasses import replace
 from datetime import date
 
@@ -13,8 +12,7 @@ from csr_agent.shop.port import Catalogue
 from csr_core.vocabulary import Category, Topic
 from email_categorizer.client import Categorizer
 from email_categorizer.labels import Role
-
-_FORWARD = re.compile(r"\s*fwd?:", re.IGNORECASE)
+from email_poller.mime.markers import is_forward_subject
 
 
 class Reader:
@@ -55,5 +53,5 @@ def _points_at_quote(message: Message, orders: list[Order]) -> bool:
     asks_nothing = set(labels.topics) <= {Topic.OTHER} and not (labels.marked(Role.ASK) or labels.ignorable)
     # A customer's few polite words above what they forward may be a reminder, even when they read like thanks.
     vague = not labels.marks and not any(is_sure(labels, topic) for topic in set(labels.topics) - {Topic.THANKS})
-    reminds = vague and bool(orders and _FORWARD.match(message.subject))
+    reminds = vague and bool(orders) and is_forward_subject(message.subject)
     return (asks_nothing or reminds) and not message.asked and bool(message.quoted.strip())

@@ -129,6 +129,7 @@ def test_what_only_quoted_text_asks_for_is_tentative():
     ("subject", "quoted", "topics"),
     [
         ("Fwd: anorak", "> I would like to return the anorak, please.", [Topic.RETURN]),
+        ("WG: anorak", "> I would like to return the anorak, please.", [Topic.RETURN]),
         ("Fwd: anorak", "> Thank you so much, the anorak is perfect!", []),
         ("Re: anorak", "> I would like to return the anorak, please.", []),
     ],
