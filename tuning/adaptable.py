@@ -9,9 +9,10 @@ from torch.nn import functional
 from email_categorizer.changes import Array, Tuning
 from email_categorizer.training.fit import pace
 
-RANK = 16
 # Matrices differ in size a hundredfold, so each change is in proportion to its matrix.
 REACH = 50
+# Five times as fast where the processor has it, and far slower where it does not.
+PRECISION = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 class Batch:
@@ -27,7 +28,7 @@ class Batch:
 
     def attend(self, query_key_value: Iterable[Tensor], bias: Tensor, scale: float | None = None) -> Tensor:
         """`bias` is [1, heads, queries, keys]."""
-        query, key, value = (self._padded(rows, heads=bias.shape[1]) for rows in query_key_value)
+        query, key, value = (self._padded(rows.float(), heads=bias.shape[1]) for rows in query_key_value)
         bias = bias.masked_fill(~self._real[:, None, None], -torch.inf)
         mixed = functional.scaled_dot_product_attention(query, key, value, bias, scale=scale)
         return mixed.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, self._rows)
@@ -42,13 +43,14 @@ class Adaptable:
         self.weights = {name: torch.tensor(values) for name, values in weights.items()}
         self._changes: dict[str, tuple[Tensor, Tensor, float]] = {}
 
-    def loosen(self, rate: float, steps: int) -> "Learner":
+    def loosen(self, rank: int, rate: float, steps: int) -> "Learner":
         """Gives each matrix of the encoder's layers a change, at first zero."""
         for name, weight in self.weights.items():
             if name.startswith("encoder.") and weight.dim() == 2 and not name.endswith("bias"):
-                up = torch.zeros(len(weight), RANK, requires_grad=True)
-                down = (torch.randn(RANK, weight.shape[1]) / (3 * weight.shape[1]) ** 0.5).requires_grad_()
+                up = torch.zeros(len(weight), rank, requires_grad=True)
+                down = (torch.randn(rank, weight.shape[1]) / (3 * weight.shape[1]) ** 0.5).requires_grad_()
                 self._changes[name] = up, down, REACH * float(weight.std())
+                self.weights[name] = weight.to(PRECISION)
         return Learner([factor for up, down, _ in self._changes.values() for factor in (up, down)], rate, steps)
 
     def learnt(self) -> Tuning:
@@ -59,10 +61,12 @@ class Adaptable:
         }
 
     def linear(self, rows: Tensor, name: str) -> Tensor:
-        output = rows @ self.weights[name].T
+        weight = self.weights[name]
+        rows = rows.to(weight)
+        output = rows @ weight.T
         if name in self._changes:
             up, down, reach = self._changes[name]
-            output = output.addmm_(rows @ down.T, up.T, alpha=reach)
+            output = output.addmm_(rows @ down.T.to(weight), up.T.to(weight), alpha=reach)
         return output
 
 

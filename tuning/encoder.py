@@ -30,13 +30,14 @@ from tuning.adaptable import Batch
 from tuning.prune import prune
 from tuning.t5 import T5
 
-EPOCHS = 4
+EPOCHS = 5
+RANK = 64
 PRUNING_BATCHES = 80
-LEARNING_RATE = 1e-3
+LEARNING_RATE = 6e-4
 STATE_DROPOUT = 0.1
 HEAD_START = 200  # Batches.
 HEAD_START_EPOCHS = 6
-SORTED_TOGETHER = 12 * BATCH  # Enough to save most padding, and few enough to leave each batch mixed.
+SORTED_TOGETHER = 20 * BATCH  # Enough to save most padding, and few enough to leave each batch mixed.
 
 Lesson = list[tuple[Example, list[Token]]]
 
@@ -75,7 +76,7 @@ def tune(model: T5, course: list[Lesson], random: np.random.Generator) -> Weight
     scale = Scale.of(some)
     mean, spread = torch.tensor(scale.mean), torch.tensor(scale.spread)
     network = fit_scaled(some, scale, HEAD_START_EPOCHS, random)
-    for_network, for_encoder = AdamW(network, len(course)), model.loosen(LEARNING_RATE, len(course))
+    for_network, for_encoder = AdamW(network, len(course)), model.loosen(RANK, LEARNING_RATE, len(course))
     for lesson in track(course, "Tuning", console=Console(stderr=True)):
         states = (model.states(batch_of(lesson)) - mean) / spread
         states = states * torch.tensor(dropout_mask((len(states), WIDTH), STATE_DROPOUT, random))

@@ -17,8 +17,9 @@ from tuning.bert import Matcher
 from tuning.questions import Shop, read_shops
 
 EPOCHS = 3
+RANK = 32
 LESSONS_A_SHOP = 2
-LEARNING_RATE = 1.5e-3
+LEARNING_RATE = 1.2e-3
 UNANSWERED_WEIGHT = 0.3
 
 
@@ -35,7 +36,7 @@ def tune(shops: list[Shop], epochs: int) -> Tuning:
     for _ in range(epochs):
         lessons = [lesson for shop in shops for lesson in _lessons(shop, ranker, random)]
         course += random.sample(lessons, len(lessons))
-    learner = model.loosen(LEARNING_RATE, len(course))
+    learner = model.loosen(RANK, LEARNING_RATE, len(course))
     for lesson in track(course, "Tuning", console=Console(stderr=True)):
         _loss(model.odds(lesson.questions, lesson.passages), lesson.answers).backward()
         learner.step()

@@ -68,8 +68,7 @@ class Grounding:
         """What leads up to a question may be small talk, so the question is also tried alone."""
         question, quoted = self._question(wish, book), [passage for each in earlier for passage in each.passages]
         alone = question._replace(context="", optional=True)
-        found = self._help.answer(question, book.meaning, quoted) or self._help.answer(alone, book.meaning)
-        return found or ([] if question.optional else self._help.overview(question.text, book.meaning))
+        return self._help.answer(question, book.meaning, quoted) or self._help.answer(alone, book.meaning)
 
     def _question(self, wish: Wish, book: OrderBook) -> Question:
         about_them = wish.topic is Topic.PRODUCT_QUESTION

@@ -14,8 +14,6 @@ from email_categorizer.labels import Candidate
 MAX_PASSAGES = 3
 _SHORTLIST = 300
 _NAMES_THE_PRODUCT = 0.12  # Added to a cosine.
-_LIKE_A_TITLE = 0.5  # A cosine.
-_BROAD_WORDS = 6
 # The rest are log-odds that a passage answers.
 _ANSWERS = -1
 _ANSWERS_PLAINLY = 0.5
@@ -66,14 +64,6 @@ class HelpPages:
         close = [facts[hit.place] for hit in hits if hits[0].score - hit.score <= _slack(facts[hit.place], best)]
         close.sort(key=lambda fact: fact is not best and not (fact.opening and fact.source == best.source))
         return [_quote(fact, question) for fact in close[:MAX_PASSAGES]]
-
-    def overview(self, question: str, meaning: Meaning) -> list[Passage]:
-        """No one passage matches "What is your return policy?", so a broad question gets the opening of its page."""
-        if len(question.split()) > _BROAD_WORDS:
-            return []
-        openings = {fact.label: fact for fact in reversed(self._facts) if fact.opening and fact.label}
-        closest = meaning.closest(question, list(openings), least=_LIKE_A_TITLE)
-        return [Passage(source=fact.source, text=fact.passage)] if closest and (fact := openings[closest[0]]) else []
 
     def _is_about_another(self, fact: Fact, question: Question) -> bool:
         """What is true of another product would be false of this one."""

@@ -83,7 +83,7 @@ def test_one_products_row_never_answers_for_another():
 
 def test_answers_too_long_for_one_reply_leave_the_last_to_a_person():
     subjects = ["gift wrapping", "student discounts", "express delivery", "price matching"]
-    pages = {f"{s}.md": f"# {s}\n\nWe offer {s}. " + "Terms apply here. " * 30 for s in subjects}
+    pages = {f"{s}.md": f"# {s}\n\nWe offer {s}. " + "Ask us for it in the shop or online. " * 10 for s in subjects}
     text = " ".join(f"[ask|Do you offer {subject}]?" for subject in subjects)
     requests = Reader(Catalogue(), pages, categorizer()).read(message("policy_question", text), [], TODAY).requests
     assert [request.gap for request in requests] == [None, None, Gap.NO_MATCH, Gap.NO_MATCH]
