@@ -93,11 +93,12 @@ class Selector:
         return [purchase for purchase in fits if purchase in self.probable] or fits
 
     def _kept(self, wish: Wish, topical: set[str]) -> dict[Purchase, float]:
-        kept: dict[Purchase, float] = {}
+        mentions: dict[Purchase, list[Thing]] = {}
         for thing in self._parts(wish.kept):
             fits = self._fits(thing.words, topical)
             if len(fits) == 1 or not any(purchase.line.name in topical for purchase in fits):
-                kept |= {purchase: max(thing.confidence, kept.get(purchase, 0)) for purchase in fits}
+                mentions |= {purchase: [*mentions.get(purchase, []), thing] for purchase in fits}
+        kept = {purchase: _confidence_in(purchase, things) for purchase, things in mentions.items()}
         # Something goes back, so when all seems to be kept, the one doubtful mark among sure ones is the mistake.
         doubtful = [purchase for purchase, confidence in kept.items() if confidence < _SURE_OF_EACH]
         if wish.topic in SENDING_BACK and len(doubtful) == 1 < len(kept) and kept.keys() >= set(self.probable):
@@ -203,6 +204,12 @@ def _narrow(selection: Selection, wish: Wish) -> None:
         selection.chosen, selection.open = [*selection.chosen, (fits[0], Thing())], []
         # No mark says whether that option is the one going back, the one kept or the one wanted.
         selection.plain &= wish.answers is not None or wish.topic is Topic.REFUND
+
+
+def _confidence_in(purchase: Purchase, mentions: list[Thing]) -> float:
+    """A word that only describes a product may be about something else: "my bike" is not the bike lock."""
+    naming = [thing for thing in mentions if name_score(thing.words, purchase.line.name) >= 1.5]
+    return max(thing.confidence for thing in naming or mentions)
 
 
 def _one_order(purchases: list[Purchase]) -> bool:

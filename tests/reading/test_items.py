@@ -182,3 +182,9 @@ def test_a_doubtful_keep_yields_when_everything_else_is_surely_kept():
     text = "Return the [back|torch]. I never used the [keep 0.6|torch]. The [keep|skillet] stays"
     [request] = read("return", text, order("#1", TORCH, SKILLET))
     assert (request.items, request.tentative) == ({TORCH: 1}, False)
+
+
+def test_a_word_that_only_describes_an_item_does_not_settle_that_it_stays():
+    text = "Take back the [keep 0.5|mug] and the [back|torch], since our [keep|camp] is off"
+    [request] = read("return", text, order("#1", MUG, TORCH))
+    assert request.tentative
