@@ -13,14 +13,14 @@ from email_categorizer.tokens import UNKNOWN, Token
 TOPIC_FROM = 0.4
 # A false alarm costs a minute of staff time; a missed threat or injury costs far more.
 FLAG_FROM = {
-    Flag.SAFETY: 0.08,
-    Flag.LEGAL: 0.15,
+    Flag.SAFETY: 0.04,
+    Flag.LEGAL: 0.1,
     Flag.ANGER: 0.06,
-    Flag.PRIVACY: 0.12,
-    Flag.WANTS_HUMAN: 0.15,
+    Flag.PRIVACY: 0.1,
+    Flag.WANTS_HUMAN: 0.1,
     Flag.REFUND_REQUEST: TOPIC_FROM,
 }
-IGNORABLE_FROM = 0.8
+IGNORABLE_FROM = 0.9
 SURE_FROM = 0.5
 PART = 64  # Tokens.
 
