@@ -46,14 +46,18 @@ def wishes_in(message: Message, has_orders: bool = True) -> list[Wish]:
     return [marked.answer(request) for request in message.asked] + marked.wishes(besides)
 
 
+def _is_another_number(mark: Mark, marks: list[Mark]) -> bool:
+    """What is only faintly like an order number is a telephone's if long, and a flat's if in the address."""
+    in_address = any(other.role is Role.ADDRESS and mark.text in other.text for other in marks)
+    return mark.role is Role.ORDER and mark.confidence < SURE and (len(mark.text) >= 9 or in_address)
+
+
 class _Marked:
     def __init__(self, message: Message) -> None:
         self._message = message
         self._text = passage(message.subject, message.text)
         marks = [mark for mark in message.labels.marks if mark.confidence >= _FAINTEST][:MAX_MARKS]
-        # A long number that is only faintly like an order's is a telephone's.
-        marks = [mark for mark in marks if mark.role is not Role.ORDER or mark.confidence >= SURE or len(mark.text) < 9]
-        self._marks = [self._corrected(mark) for mark in marks]
+        self._marks = [self._corrected(mark) for mark in marks if not _is_another_number(mark, marks)]
 
     def wishes(self, topics: list[Topic]) -> list[Wish]:
         wishes = [self._wish(topic, topics) for topic in topics if topic not in QUESTIONS]
@@ -136,6 +140,7 @@ class _Marked:
             topic is not Topic.REFUND_STATUS and len({t in SENDING_BACK for t in topics if t is not Topic.DAMAGE}) > 1
         )
         ours = [mark for mark in products if mark.role is role or not mixed]
+        ours = ours or (products if topic is Topic.STOCK else [])
         owners = products if {Topic.STOCK, Topic.EXCHANGE} <= set(topics) else ours
         wanted: dict[Mark | None, list[str]] = {mark: [] for mark in ours}
         for want in self._of(Role.WANT):
@@ -172,9 +177,10 @@ class _Marked:
         return {mark: max(each.confidence for each in listed) ** apart for listed in lists for mark in listed}
 
     def _with_count(self, mark: Mark) -> str:
-        """The tagger tends to drop the "one of the" before "mugs"."""
-        part = _PART_OF.search(self._before(mark))
-        return (part[0] if part else "") + mark.text
+        """The tagger tends to drop the "one of the" before "mugs", or only its first word."""
+        of = "of " if mark.text.lower().startswith("of ") else ""
+        part = _PART_OF.search(self._before(mark) + of)
+        return part[0] + mark.text[len(of) :] if part else mark.text
 
     def _address(self) -> str:
         """The longest run of address marks, with the gaps between them, on one line."""

@@ -12,7 +12,9 @@ _JOINT = r"[-_/.# ]{0,2}"
 # Not the tail of a longer number, nor a price, a measure or a date.
 _BEFORE = r"(?<![a-z\d$£€¥₹+])(?<!\d[-/.,:])"
 _AFTER = r"(?![a-z\d%°]|[-/.,:]\d)"
-_GROUPED = re.compile(r"(?<![\d+] )(?<![\w+])(\d{1,3}) (\d{3})\b(?! \d)")  # As in "20 495", but no telephone number.
+# As in "20 495", but no part of a longer telephone number.
+_GROUPED = re.compile(r"(?<![\d+] )(?<![\d+])(\d{1,4}) (\d{3,4})\b(?! \d)")
+_LAST_DIGITS = re.compile(r"\D*(\d{4,})\W*")
 _SUM = re.compile(r"(\d{1,3}(?:[,. ]\d{2,3})*[,. ]\d{3}|\d{1,9})(?:[.,](\d{1,2}))?(?!\d)")
 _NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
 NUMERALS = {word: value for value, word in enumerate(_NUMERALS.split(), 1)}
@@ -38,6 +40,12 @@ def orders_in(text: str, orders: Sequence[Order], shortest: int = 3) -> list[Ord
     return found
 
 
+def orders_numbered(number: str, orders: Sequence[Order]) -> list[Order]:
+    """The orders meant by what is known to be an order number, which may be the last digits alone."""
+    last = _LAST_DIGITS.fullmatch(number)
+    return orders_in(number, orders, shortest=1) or [order for order in orders if last and order.id.endswith(last[1])]
+
+
 def _pattern(parts: list[str], shortest: int) -> str:
     loose = [f"0*{part.lstrip('0') or 0}" if part.isdigit() else part for part in parts]
     tails = [
@@ -61,7 +69,7 @@ def ids_in(text: str, orders: Sequence[Order]) -> list[str]:
 
 def is_strange(number: str, orders: Sequence[Order]) -> bool:
     """Whether it could be an order number, yet is nowhere in the records of these orders."""
-    if not re.search(r"\d{3}", number) or orders_in(number, orders):
+    if not re.search(r"\d{3}", number) or orders_numbered(number, orders):
         return False
     known = [shipment.tracking or "" for order in orders for shipment in order.shipments]
     known += [refund.id for order in orders for refund in order.refunds]

@@ -6,7 +6,7 @@ from datetime import date
 
 from csr_agent.reading.items import Purchase, mentioned, named, purchases_of, quantity
 from csr_agent.reading.meaning import Meaning
-from csr_agent.reading.numbers import amount_in, ids_in, is_strange, means_all, means_latest, orders_in
+from csr_agent.reading.numbers import amount_in, ids_in, is_strange, means_all, means_latest, orders_in, orders_numbered
 from csr_agent.reading.requests import Gap, Request
 from csr_agent.reading.selection import Selection, Selector
 from csr_agent.reading.variants import Choice, options_of, replacement, values_in
@@ -55,13 +55,22 @@ class OrderBook:
                 about = about + [order for order in likely if order not in about]
             elif not numbered:
                 about = _orders_of(selection.purchases + mentioned(wish.around, selector.probable))
+            if wish.topic is Topic.TRACKING and numbered:
+                about = about + self._awaited_besides(wish, numbered)
             return [Request(topic=wish.topic, order_id=order.id) for order in about[:MAX_STATUSES]]
         return _whole_orders(wish, [order for order in about if order in likely] or about, bool(numbered), selection)
 
     def _numbered(self, wish: Wish, kept: list[Order]) -> list[Order]:
-        marked = orders_in(" | ".join(wish.orders), self.orders, shortest=1)
+        meant = [order for number in wish.orders for order in orders_numbered(number, self.orders)]
+        marked = [order for order in self.orders if order in meant]
         unmarked = orders_in(wish.said, self.orders)
         return marked + [order for order in unmarked if order not in marked + kept]
+
+    def _awaited_besides(self, wish: Wish, numbered: list[Order]) -> list[Order]:
+        """The number may belong to another request, and the thing awaited to another order."""
+        others = purchases_of(order for order in _under_way(self.orders) if order not in numbered)
+        elsewhere = [thing for thing in wish.things if not named(thing.words, purchases_of(numbered))]
+        return _orders_of([purchase for thing in elsewhere for purchase in named(thing.words, others)])
 
     def _offered(self, wish: Wish) -> list[Order]:
         """The orders that our question was about."""

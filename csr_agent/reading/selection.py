@@ -15,6 +15,8 @@ from csr_core.vocabulary import Topic
 # The least confidence in the role of one item among others that were bought, and of each of several items.
 _SURE_OF_ONE = 0.6
 _SURE_OF_EACH = 0.8
+# People buy two variants of a product to keep one, and then speak of "both" without sending both back.
+_SURE_OF_ALL_VARIANTS = 0.95
 # Cosines between a phrase and a product's name.
 _LIKE = 0.3
 _VERY_LIKE = 0.45
@@ -110,7 +112,7 @@ class Selector:
         unclaimed = [purchase for purchase in free if purchase not in selection.purchases]
         several = means_all(thing.words) or (count_in(thing.words) == len(fits) and "one" not in words(around))
         everything = means_everything(thing.words) or means_the_rest(thing.words) or (several and len(free) == 2)
-        if words(thing.words)[:2] == ["one", "of"] and sum(fit.line.quantity for fit in fits) == 1 < len(free):
+        if _is_one_of_several(thing.words) and sum(fit.line.quantity for fit in fits) == 1 < len(free):
             fits, several = free, False  # "One of the pots" says that there are more than the one so named.
         elif not fits and everything and _one_order(free) and (selection.kept or means_all(thing.words)):
             fits, several = free, True
@@ -134,7 +136,7 @@ class Selector:
         if best < _LIKE or best - second < _CLEAR_LEAD / 2:
             return [purchase for purchase in candidates if named(phrase, [purchase])], False
         fits = [purchase for purchase in candidates if purchase.line.name == next(iter(alike))]
-        if (count_in(phrase) or 1) > sum(purchase.line.quantity for purchase in fits):
+        if (count_in(phrase) or 1) + _is_one_of_several(phrase) > sum(purchase.line.quantity for purchase in fits):
             return candidates, False
         return fits, best >= _VERY_LIKE and best - second >= _CLEAR_LEAD
 
@@ -183,6 +185,8 @@ class Selector:
                 return False
         elif len(selection.chosen) > 1 and (len(kept) < len(wish.kept) or (makes_exceptions(said) and not kept)):
             return False  # All is going back, yet something is not.
+        elif len(names) == 1 < len(set(selection.purchases)) and len(wish.things) == 1:
+            return wish.things[0].confidence >= _SURE_OF_ALL_VARIANTS
         elif not wish.kept and any(means_all(t.words) and t.confidence >= _SURE_OF_ONE for t in wish.things):
             return True
         confidence: dict[Purchase, float] = {}
@@ -210,6 +214,10 @@ def _confidence_in(purchase: Purchase, mentions: list[Thing]) -> float:
     """A word that only describes a product may be about something else: "my bike" is not the bike lock."""
     naming = [thing for thing in mentions if name_score(thing.words, purchase.line.name) >= 1.5]
     return max(thing.confidence for thing in naming or mentions)
+
+
+def _is_one_of_several(phrase: str) -> bool:
+    return words(phrase)[:2] == ["one", "of"]
 
 
 def _one_order(purchases: list[Purchase]) -> bool:

@@ -91,8 +91,12 @@ def test_a_word_in_two_products_names_is_asked_about_and_not_weighed():
     assert (request.gap, request.choices) == (Gap.ITEM, ["Desk Fan", "Tower Fan"])
 
 
-def test_one_of_several_is_asked_about_even_if_only_one_has_the_word_in_its_name():
-    [request] = read("return", "Please take back [back|one of the mugs]", order("#1", MUG, TORCH))
+@pytest.mark.parametrize(
+    "marked",
+    ["[back|one of the mugs]", "one [back|of the mugs]", "one of [back|the mugs]", "[back|one of the flashlights]"],
+)
+def test_one_of_several_is_asked_about_even_if_only_one_has_the_word_in_its_name(marked):
+    [request] = read("return", f"Please take back {marked}", order("#1", MUG, TORCH))
     assert request.gap is Gap.ITEM
 
 
@@ -188,3 +192,14 @@ def test_a_word_that_only_describes_an_item_does_not_settle_that_it_stays():
     text = "Take back the [keep 0.5|mug] and the [back|torch], since our [keep|camp] is off"
     [request] = read("return", text, order("#1", MUG, TORCH))
     assert request.tentative
+
+
+@pytest.mark.parametrize(("confidence", "tentative"), [(0.99, False), (0.9, True)])
+def test_two_variants_of_one_product_go_back_together_only_when_that_is_very_sure(confidence, tentative):
+    [request] = read("return", f"About [back {confidence}|both mugs]: a label please", order("#1", MUG, WHITE_MUG))
+    assert (request.items, request.tentative) == ({MUG: 1, WHITE_MUG: 1}, tentative)
+
+
+def test_stock_asked_beside_an_exchange_is_of_the_product_to_exchange():
+    stock, _ = read("stock exchange", "Swap my [back|anorak] for [want|XL], if you have one", order("#1", ANORAK))
+    assert {product.title for product in stock.products} == {"Storm Anorak (XL, red)", "Storm Anorak (XL, navy)"}

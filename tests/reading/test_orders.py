@@ -24,6 +24,8 @@ def ids(requests):
         ("KT48211", "KT48212", "no. 48211"),
         ("300-51177", "300-51178", "30051177"),
         ("#31482", "#31483", "31 482"),
+        ("PX5518204", "PX5518205", "PX 551 8204"),
+        ("PX5518204", "PX5518205", "px5518 204"),
         ("100234-UK", "100235-UK", "100234"),
     ],
 )
@@ -42,6 +44,22 @@ def test_a_price_a_telephone_number_or_a_year_is_no_order_number(text):
 def test_someone_elses_number_never_falls_back_to_the_senders_own_order(typed):
     [request] = read("return", f"Return {typed} please", order("WEB-2027-412", MUG))
     assert (request.gap, request.order_id) == (Gap.NOT_THEIRS, None)
+
+
+def test_an_order_is_found_from_its_last_digits_but_not_from_part_of_another_whole_number():
+    orders = order("PX5518204", MUG, status="shipped"), order("PX5519377", MUG, status="shipped")
+    assert ids(read("tracking", "News of the one ending [order|8204]?", *orders)) == ["PX5518204"]
+    assert read("tracking", "News of [order|PX6618204]?", *orders)[0].gap is Gap.NOT_THEIRS
+
+
+def test_a_flat_number_that_looks_a_little_like_an_order_number_is_not_a_strangers_order():
+    text = "I am in [order 0.6|402], so send it to [address|Flat 402, 9 Quay Road, Hull]"
+    assert ids(read("address_change", text, order("PX-5518", MUG, status="processing"))) == ["PX-5518"]
+
+
+def test_tracking_follows_the_item_when_the_number_is_another_orders():
+    orders = order("#1042", MUG), order("#1043", TORCH, status="shipped")
+    assert "#1043" in ids(read("tracking", "[order|1042] came. When is the [item|torch] due?", *orders))
 
 
 def test_the_senders_own_tracking_number_is_not_a_strangers_order():
