@@ -110,7 +110,7 @@ bench: .venv/.installed-dev $(BASELINE_PYTHON)
 
 .PHONY: tune test-tuning
 
-# Remakes the two shipped tunings, in about 90 minutes. `auto-csr categorizer train` then remakes the heads.
+# Remakes the two shipped tunings, in an hour or more. `auto-csr categorizer train` then remakes the heads.
 tune: .cache/tuning/.installed
 	$(<D)/bin/python -m tuning.encoder
 	$(<D)/bin/python -m tuning.ranker

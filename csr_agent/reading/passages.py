@@ -22,7 +22,7 @@ class Fact(NamedTuple):
     text: str
     # As much of its section as is short enough to quote.
     passage: str
-    # A table row alone, under its heading. Empty for anything else.
+    # The table's rows that have this first cell, under their heading. Empty for anything else.
     row: str
     # Whether it comes before the page's first subheading, where the general rule tends to be.
     opening: bool
@@ -43,14 +43,23 @@ def facts_in(source: str, markdown: str) -> Iterator[Fact]:
         section = [] if sum("?" in block.lead + block.lines[0] for block in blocks) > 1 else [whole]
         for lead, lines, table in blocks:
             block = _joined(heading, lead, *lines)
+            rows = _rows_by_first_cell(_joined(heading, lead), lines) if table else {}
             for line in lines:
-                alone = _joined(heading, lead, line)
-                label = f"{heading} {line.partition(_DASH)[0]}" if table else heading
+                alone, first = _joined(heading, lead, line), line.partition(_DASH)[0]
+                label = f"{heading} {first}" if table else heading
                 for part, near in _cells(line) if table else _sentences(line):
                     quotes = [*section, block, alone, _joined(heading, near)]
                     passage = next(filter(_short, quotes), " ".join(part.split()[:MAX_WORDS]))
                     text = " ".join(f"{heading} {lead} {part.removeprefix('- ')}".split())
-                    yield Fact(source, label, text, passage, alone if table and _short(alone) else "", place == 0)
+                    yield Fact(source, label, text, passage, rows.get(first, ""), place == 0)
+
+
+def _rows_by_first_cell(title: str, rows: list[str]) -> dict[str, str]:
+    """A product may have a row for each size, and any one alone would mislead."""
+    alike: dict[str, list[str]] = {}
+    for row in rows:
+        alike.setdefault(row.partition(_DASH)[0], []).append(row)
+    return {first: text for first, each in alike.items() if _short(text := _joined(title, *each))}
 
 
 def _sentences(line: str) -> list[tuple[str, str]]:

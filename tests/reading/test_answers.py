@@ -81,6 +81,14 @@ def test_one_products_row_never_answers_for_another():
     assert request.gap is Gap.NO_MATCH
 
 
+def test_a_product_with_a_row_for_each_size_is_answered_with_them_all():
+    rows = "| Storm Anorak | S | 310 g |\n| Storm Anorak | XL | 420 g |\n| Ridge Trousers | 32 | 500 g |"
+    reader = Reader(Catalogue(), {"w.md": f"# Weights\n\n| Product | Size | Weight |\n|-|-|-|\n{rows}"}, categorizer())
+    asked = message("product_question", "[ask|What is the weight of the Storm Anorak]?")
+    [passage] = reader.read(asked, [], TODAY).requests[0].passages
+    assert [weight in passage.text for weight in ("310", "420", "500")] == [True, True, False]
+
+
 def test_answers_too_long_for_one_reply_leave_the_last_to_a_person():
     subjects = ["gift wrapping", "student discounts", "express delivery", "price matching"]
     pages = {f"{s}.md": f"# {s}\n\nWe offer {s}. " + "Ask us for it in the shop or online. " * 10 for s in subjects}
