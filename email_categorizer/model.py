@@ -49,8 +49,9 @@ def _chances(networks: list[Weights], reading: Reading) -> Chances:
 def label(text: str, tokens: list[Token], chances: Chances) -> Labels:
     category, confidence = max(chances.categories.items(), key=lambda pair: pair[1])
     scores = {**chances.signals, Flag.REFUND_REQUEST: chances.signals[Topic.REFUND]}
-    flags = [flag for flag in Flag if scores[flag] >= FLAG_FROM[flag]]
     legible = _legible(text, tokens)
+    # What cannot be read goes to a person anyway, and its faint scores are noise.
+    flags = [flag for flag in Flag if scores[flag] >= (FLAG_FROM[flag] if legible else SURE_FROM)]
     understood = legible and len(text) <= MAX_CHARACTERS
     spam = category == Category.SPAM
     ignorable = spam and understood and confidence >= IGNORABLE_FROM and Flag.SAFETY not in flags

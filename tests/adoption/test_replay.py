@@ -41,8 +41,8 @@ def sides(page):
 
 
 def test_replaying_gmail_shows_both_answers_and_writes_nothing_anywhere(owner):
-    for message in (QUESTION, REFUND, RETURN, TRACKING):
-        thread = owner.gmail.deliver(mail(*message))
+    for minutes, message in enumerate((QUESTION, REFUND, RETURN, TRACKING), -4):
+        thread = owner.gmail.deliver(mail(*message), at=owner.gmail.clock() + timedelta(minutes=minutes))
     owner.gmail.staff_reply(thread, "It arrives on Friday.")
     orders = owner.orders()
     [figures] = owner.cli.json("replay", "--threads", 3, "--out", "report.html")
