@@ -18,6 +18,9 @@ order_delivered: >-
   Your order {{ order_id }} for {{ items }} was delivered on {{ delivered }}{% if carrier %} by {{ carrier }}{% endif %}.
   {%- if tracking %} The tracking number is {{ tracking }}.{% endif %}
 order_cancelled: Your order {{ order_id }} for {{ items }} was cancelled, so it will not ship.
+order_details: >-
+  The order was placed on {{ placed }} and came to {{ total }}.
+  {%- if address %} Its delivery address is {{ address }}.{% endif %}
 refund_made: A refund of {{ amount }} for order {{ order_id }} was issued on {{ date }}.
 no_refund_yet: No refund has been issued for order {{ order_id }} so far.
 in_stock: "{{ product }} is in stock at {{ price }}."

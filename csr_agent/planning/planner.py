@@ -118,12 +118,18 @@ class Planner:
         elif request.gap or order is None:
             self._hand_over("not_understood", f"The {request.topic.replace('_', ' ')} request matches no record")
         elif request.topic == Topic.TRACKING:
-            self.plan.points += self.wording.status(order)
-            self.reasons.append(f"Order {order.id} is {order.status}")
+            self._status(order)
         elif request.topic == Topic.REFUND_STATUS:
             self._refund_status(request, order)
         else:
             self._change(request, order)
+
+    def _status(self, order: Order) -> None:
+        self.plan.points += self.wording.status(order)
+        # The topic also covers "what did I pay?" and "which address?". A reply on anything more has no room for them.
+        if self.case.verified and len(self.requests) == 1:
+            self.plan.points.append(self.wording.details(order))
+        self.reasons.append(f"Order {order.id} is {order.status}")
 
     def _clarify(self, request: Request, order: Order | None) -> None:
         if order and request.gap in (Gap.ITEM, Gap.VARIANT) and not any(sent.delivered for sent in order.shipments):

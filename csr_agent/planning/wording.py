@@ -51,6 +51,10 @@ class Wording:
             )
         return points
 
+    def details(self, order: Order) -> Point:
+        address = order.ship_to if order.status != "cancelled" else ""
+        return point("order_details", placed=self.day(order.placed), total=self.money(order.total), address=address)
+
     def refund(self, order: Order, refund: Refund) -> Point:
         return point("refund_made", order_id=order.id, amount=self.money(refund.amount), date=self.day(refund.date))
 

@@ -65,10 +65,12 @@ class Grounding:
         return requests
 
     def _answer(self, wish: Wish, book: OrderBook, earlier: list[Request]) -> list[Passage]:
-        """What leads up to a question may be small talk, so the question is also tried alone."""
+        """What leads up to a question may be small talk, so it is also tried alone, and after the last message."""
         question, quoted = self._question(wish, book), [passage for each in earlier for passage in each.passages]
-        alone = question._replace(context="", optional=True)
-        return self._help.answer(question, book.meaning, quoted) or self._help.answer(alone, book.meaning)
+        passages = self._help.answer(question, book.meaning, quoted)
+        for context in dict.fromkeys(["", wish.earlier]):
+            passages = passages or self._help.answer(question._replace(context=context, optional=True), book.meaning)
+        return passages
 
     def _question(self, wish: Wish, book: OrderBook) -> Question:
         about_them = wish.topic is Topic.PRODUCT_QUESTION

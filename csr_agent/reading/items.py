@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from csr_agent.reading.numbers import count_in, means_all
 from csr_agent.reading.variants import options_of, values_in
+from csr_agent.reading.wishes import Thing
 from csr_agent.reading.words import alike, fold, name_words, overlaps, stem, words
 from csr_agent.shop.model import Line, Order
 
@@ -89,3 +90,10 @@ def quantity(phrases: list[str], line: Line) -> int:
         word not in kind and [stem(word)] == [*map(stem, kind)] for word in typed
     )
     return 1 if singular and not plural else line.quantity
+
+
+def not_kept(kept: list[Thing], purchase: Purchase, purchases: Sequence[Purchase]) -> int:
+    """The units left after "I am keeping two", when those words name nothing else that was bought."""
+    phrases = [thing.words for thing in kept if purchase in (named(thing.words, purchases) or [purchase])]
+    counts = [count_in(f"{phrase.lower().replace('other ', '')} of them") or 0 for phrase in phrases]
+    return purchase.line.quantity - max((count for count in counts if count < purchase.line.quantity), default=0)

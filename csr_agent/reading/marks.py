@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from csr_agent.reading.questions import SENTENCE, SPELLS_OUT, questions_in, sentence_around
+from csr_agent.reading.questions import REPLY, SENTENCE, SPELLS_OUT, questions_in, referred_to, sentence_around
 from csr_agent.reading.requests import Message, Request
 from csr_agent.reading.topics import (
     SURE,
@@ -71,11 +71,17 @@ class _Marked:
             passing = bool(wishes and not plain)
             setting = " ".join(word for each, word in _SETTINGS.items() if each in topics)
             wishes += [
-                replace(about, question=text, context=context or setting, optional=optional or passing)
+                replace(
+                    about,
+                    question=text,
+                    context=context or setting,
+                    earlier=referred_to(text, self._message),
+                    optional=optional or passing,
+                )
                 for text, context, optional in questions_in(self._message, asks, alone=not wishes)
             ]
-            if asking and may_ask_for_status(self._message.labels):
-                wishes.insert(0, replace(about, topic=Topic.TRACKING, optional=True))
+        if (asking or Topic.STOCK in topics) and may_ask_for_status(self._message.labels):
+            wishes.insert(0, Wish(Topic.TRACKING, optional=True))
         return wishes
 
     def answer(self, asked: Request) -> Wish:
@@ -85,10 +91,11 @@ class _Marked:
         return replace(wish, things=things, address=address, answers=asked, tentative=asked.tentative)
 
     def _wish(self, topic: Topic, topics: list[Topic]) -> Wish:
-        message = self._message
+        message, numbers = self._message, self._of(Role.ORDER)
         return Wish(
             topic,
-            orders=[mark.text for mark in self._of(Role.ORDER)],
+            orders=[mark.text for mark in numbers],
+            inherited=bool(REPLY.match(message.subject)) and all(mark.end <= len(message.subject) for mark in numbers),
             things=self._things(topic, topics),
             kept=[Thing(mark.text, confidence=mark.confidence) for mark in self._of(Role.KEEP)],
             amount=next((mark.text for mark in self._of(Role.AMOUNT)), "") if topic is Topic.REFUND else "",

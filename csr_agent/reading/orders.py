@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from csr_agent.reading.items import Purchase, mentioned, named, purchases_of, quantity
+from csr_agent.reading.items import Purchase, mentioned, named, not_kept, purchases_of, quantity
 from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.numbers import amount_in, ids_in, is_strange, means_all, means_latest, orders_in, orders_numbered
 from csr_agent.reading.requests import Gap, Request
@@ -36,6 +36,8 @@ class OrderBook:
             return [Request(topic=wish.topic, gap=Gap.NOT_THEIRS)]
         kept = orders_in(" | ".join(thing.words for thing in wish.kept), self.orders)
         numbered = self._numbered(wish, kept)
+        if wish.inherited and self._is_about_other_orders(wish, numbered):
+            wish, kept, numbered = replace(wish, tentative=True), kept + numbered, []
         scope = numbered or self._offered(wish) or [o for o in self.orders if o not in kept] or list(self.orders)
         likely = self._likely(wish.topic, scope)
         likely = [max(likely, key=lambda order: order.placed)] if means_latest(wish.said) else likely
@@ -65,6 +67,11 @@ class OrderBook:
         marked = [order for order in self.orders if order in meant]
         unmarked = orders_in(wish.said, self.orders)
         return marked + [order for order in unmarked if order not in marked + kept]
+
+    def _is_about_other_orders(self, wish: Wish, numbered: list[Order]) -> bool:
+        """People reply to whichever of the shop's mails they can find."""
+        meant = _orders_of([each for thing in wish.things for each in named(thing.words, purchases_of(self.orders))])
+        return bool(meant and numbered) and not any(order in numbered for order in meant)
 
     def _awaited_besides(self, wish: Wish, numbered: list[Order]) -> list[Order]:
         """The number may belong to another request, and the thing awaited to another order."""
@@ -112,7 +119,9 @@ class OrderBook:
             request.tentative = not (selection.grounded and selection.plain)
             for purchase in (purchase for purchase in selection.purchases if purchase.order is order):
                 phrases = [thing.words for each, thing in selection.chosen if each == purchase]
-                request.items[purchase.line.sku] = quantity(phrases, purchase.line)
+                count, spare = quantity(phrases, purchase.line), not_kept(wish.kept, purchase, selector.purchases)
+                request.items[purchase.line.sku] = min(count, spare)
+                request.tentative |= count > spare
                 if purchase in choices:
                     _exchange(request, purchase.line.sku, choices[purchase])
             # Answering our question will show that they do want it.

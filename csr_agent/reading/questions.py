@@ -11,9 +11,10 @@ _LEAD_UP = 20  # Words.
 SPELLS_OUT = 10  # Words.
 _SURE = 0.55
 _SURE_OF_A_CLAUSE = 0.9
-_REPLY = re.compile(r"(?:re|fwd?):", re.IGNORECASE)
+REPLY = re.compile(r"(?:re|fwd?):", re.IGNORECASE)
 # A line break ends a sentence unless the line was only wrapped.
 SENTENCE = re.compile(r"\w(?:[^.!?\n]|\.(?=\w)|\n(?=[a-z]))*[.!?]*")
+_PRONOUN = re.compile(r"\b(?:it|its|they|them|those|one)\b", re.IGNORECASE)
 _CLAUSES = re.compile(r",? and ", re.IGNORECASE)
 
 
@@ -30,7 +31,7 @@ def sentence_around(text: str, place: int) -> tuple[int, int]:
 def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked]:
     """`alone` says that the message asks for nothing but answers, so that all of it is about them."""
     text, body = passage(message.subject, message.text), len(message.subject)
-    subject = message.subject if alone and not _REPLY.match(message.subject) else ""
+    subject = message.subject if alone and not REPLY.match(message.subject) else ""
     sentences = {
         found: max(
             (mark.confidence for mark in marks if found.start() < mark.end and mark.start < found.end()), default=0
@@ -59,6 +60,12 @@ def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked
             questions.append(Asked(clause, " ".join([*title, *last, *before]), optional))
             before = []
     return questions[:MAX_QUESTIONS]
+
+
+def referred_to(question: str, message: Message) -> str:
+    """The customer's last message, if the question has an "it" that may stand for something there."""
+    said = [entry.removeprefix("Customer: ") for entry in message.history if entry.startswith("Customer: ")]
+    return " ".join(said[-1].split()[-_LEAD_UP:]) if said and _PRONOUN.search(question) else ""
 
 
 def _is_marked(clause: str, marks: list[Mark]) -> bool:

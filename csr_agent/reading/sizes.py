@@ -26,6 +26,7 @@ _THOUSANDFOLD = {"kg", "litre", "tb"}
 _BIGGER = "up|bigger|larger|longer|wider"
 _SMALLER = "down|smaller|shorter|narrower"
 _UP, _DOWN = (re.compile(rf"\b({way})\b(?! than)") for way in (_BIGGER, _SMALLER))
+_ENDS = {0: re.compile(r"\b(?:small|short|narrow)est\b"), -1: re.compile(r"\b(?:bigg|larg|long|wid)est\b")}
 _SIZE = rf"x*-?(?:small|medium|large|[sml])|\d+(?:\.\d+)?|{_BIGGER}|{_SMALLER}"
 _BEFORE_A_SIZE = r"\b(?:an?|the|in|to|for|size|one|extra|something) |(?=(?:up|down) (?:a|one) size)"
 _SIZE_IN_PROSE = re.compile(rf"({_BEFORE_A_SIZE})?(?<![\w'])(?:{_SIZE})(?![a-z])")
@@ -55,6 +56,11 @@ def steps_in(text: str) -> int:
     text = fold(text)
     direction = bool(_UP.search(text)) - bool(_DOWN.search(text))
     return direction * (2 if re.search(r"\b(two|2) (sizes|up|down)", text) else 1)
+
+
+def end_in(text: str) -> int | None:
+    """Where "the smallest" or "the longest" stands in a list of sizes."""
+    return next((place for place, pattern in _ENDS.items() if pattern.search(fold(text))), None)
 
 
 def without_stray_sizes(prose: str) -> str:

@@ -61,7 +61,8 @@ def topics_of(message: Message, has_orders: bool) -> list[Topic]:
 
 def may_ask_for_status(labels: Labels) -> bool:
     """Beside a question on something else, a request for tracking is easily missed, and costs little to answer."""
-    return set(labels.topics) <= set(QUESTIONS) and score(labels, Topic.TRACKING) >= _WORTH_A_TRY
+    asked = set(labels.topics) - ({Topic.STOCK} if score(labels, Topic.STOCK) < SURE else set())
+    return asked <= set(QUESTIONS) and score(labels, Topic.TRACKING) >= _WORTH_A_TRY
 
 
 def changes_course(message: Message) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from csr_agent.reading.meaning import Meaning
-from csr_agent.reading.sizes import magnitude, size_words, steps_in, without_stray_sizes
+from csr_agent.reading.sizes import end_in, magnitude, size_words, steps_in, without_stray_sizes
 from csr_agent.reading.words import alike, fold
 from csr_agent.shop.model import Product, Variant
 
@@ -69,7 +69,7 @@ def replacement(
     any size there counts.
     """
     options = options_of(variants)
-    marked = _changes(owned, options, wanted)
+    marked = _extreme(owned, options, wanted) | _changes(owned, options, wanted)
     prose = _REFUSED.sub("|", fold(around))
     changes = _changes(owned, options, prose if answering else without_stray_sizes(prose)) | marked
     # Half of a wish that was otherwise marked is suspect, unless it stands right beside the mark.
@@ -112,11 +112,20 @@ def _changes(owned: Variant, options: dict[str, list[str]], text: str) -> dict[s
     return changes
 
 
+def _extreme(owned: Variant, options: dict[str, list[str]], wanted: str) -> dict[str, list[str]]:
+    """Reads "the longest" when the product has only one kind of size."""
+    sizes = [option for option, values in options.items() if None not in map(magnitude, values)]
+    if len(sizes) != 1 or (end := end_in(wanted)) is None:
+        return {}
+    size = sorted(options[sizes[0]], key=lambda value: magnitude(value) or 0)[end]
+    return {} if size == owned.options.get(sizes[0]) else {sizes[0]: [size]}
+
+
 def _is_understood(wanted: str, options: dict[str, list[str]], settled: bool) -> bool:
     """False for "purple" or "size 12" when there is no such thing, so that the rest of the wish is not half met."""
     values = [value for values in options.values() for value in values]
     typed, known = size_words(wanted), {word for value in values for word in size_words(value)}
-    if steps_in(wanted):
+    if steps_in(wanted) or end_in(wanted) is not None:
         return True
     if any(magnitude(word) is not None and word not in known for word in typed):
         return False

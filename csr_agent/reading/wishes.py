@@ -25,6 +25,8 @@ class Wish:
     topic: Topic
     # Order numbers as typed.
     orders: list[str] = field(default_factory=list)
+    # They stand only in the subject of a reply, perhaps to a mail on some other order.
+    inherited: bool = False
     things: list[Thing] = field(default_factory=list)
     # Products and order numbers that the wish is not about.
     kept: list[Thing] = field(default_factory=list)
@@ -33,6 +35,8 @@ class Wish:
     question: str = ""
     # What leads up to the question.
     context: str = ""
+    # What the customer wrote before, when the question may refer to it.
+    earlier: str = ""
     # It may be rhetorical or misread, so finding no answer to it does not matter.
     optional: bool = False
     # The rest of the message, searched for whatever the fields above missed.

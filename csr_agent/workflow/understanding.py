@@ -181,5 +181,13 @@ def history(services: Services, case: Case) -> list[str]:
         if turn.text and not turn.machine:
             said.append(f"{'Customer' if turn.kind == 'message' else 'Shop'}: {turn.text[:2000]}")
         if turn.reply and turn.reply.path and turn.outcome != Outcome.DRAFTED:
-            said.append(f"Shop: {turn.reply.text[:2000]}")
+            said.append(f"Shop: {_without_addresses(turn.reply.text, turn.plan)[:2000]}")
     return said
+
+
+def _without_addresses(reply: str, plan: Plan | None) -> str:
+    """OpenAI is shown the history, and does not need to know where the customer lives."""
+    for told in plan.points if plan else []:
+        if address := told.values.get("address"):
+            reply = reply.replace(str(address), "[address]")
+    return reply

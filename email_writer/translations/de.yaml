@@ -16,6 +16,9 @@ order_delivered: >-
   Ihre Bestellung {{ order_id }} ({{ items }}) wurde am {{ delivered }}{% if carrier %} von {{ carrier }}{% endif %}
   zugestellt.{% if tracking %} Die Sendungsnummer lautet {{ tracking }}.{% endif %}
 order_cancelled: Ihre Bestellung {{ order_id }} ({{ items }}) wurde storniert und wird daher nicht versandt.
+order_details: >-
+  Die Bestellung wurde am {{ placed }} aufgegeben, der Gesamtbetrag war {{ total }}.
+  {%- if address %} Die Lieferadresse lautet {{ address }}.{% endif %}
 refund_made: Für die Bestellung {{ order_id }} wurden am {{ date }} {{ amount }} erstattet.
 no_refund_yet: Für die Bestellung {{ order_id }} wurde bisher nichts erstattet.
 in_stock: '{{ product }} ist für {{ price }} auf Lager.'

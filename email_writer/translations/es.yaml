@@ -15,6 +15,9 @@ order_delivered: >-
   Su pedido {{ order_id }} ({{ items }}) fue entregado el {{ delivered }}{% if carrier %} por
   {{ carrier }}{% endif %}.{% if tracking %} El número de seguimiento es {{ tracking }}.{% endif %}
 order_cancelled: Su pedido {{ order_id }} ({{ items }}) se canceló, por lo que no se enviará.
+order_details: >-
+  El pedido se realizó el {{ placed }} por un total de {{ total }}.
+  {%- if address %} La dirección de entrega es {{ address }}.{% endif %}
 refund_made: El {{ date }} se emitió un reembolso de {{ amount }} por el pedido {{ order_id }}.
 no_refund_yet: Por ahora no se ha emitido ningún reembolso por el pedido {{ order_id }}.
 in_stock: El artículo {{ product }} está disponible por {{ price }}.

@@ -16,6 +16,9 @@ order_delivered: >-
   Votre commande {{ order_id }} ({{ items }}) a été livrée le {{ delivered }}{% if carrier %} par
   {{ carrier }}{% endif %}.{% if tracking %} Le numéro de suivi est {{ tracking }}.{% endif %}
 order_cancelled: Votre commande {{ order_id }} ({{ items }}) a été annulée et ne sera donc pas expédiée.
+order_details: >-
+  La commande a été passée le {{ placed }} pour un total de {{ total }}.
+  {%- if address %} Son adresse de livraison est {{ address }}.{% endif %}
 refund_made: Un remboursement de {{ amount }} pour la commande {{ order_id }} a été émis le {{ date }}.
 no_refund_yet: Aucun remboursement n'a encore été émis pour la commande {{ order_id }}.
 in_stock: L'article {{ product }} est en stock au prix de {{ price }}.

@@ -16,6 +16,9 @@ order_delivered: >-
   Il suo ordine {{ order_id }} ({{ items }}) è stato consegnato in data {{ delivered }}{% if carrier %} da
   {{ carrier }}{% endif %}.{% if tracking %} Il numero di tracciamento è {{ tracking }}.{% endif %}
 order_cancelled: Il suo ordine {{ order_id }} ({{ items }}) è stato annullato e quindi non sarà spedito.
+order_details: >-
+  L'ordine è stato effettuato in data {{ placed }} per un totale di {{ total }}.
+  {%- if address %} L'indirizzo di consegna è {{ address }}.{% endif %}
 refund_made: Un rimborso di {{ amount }} per l'ordine {{ order_id }} è stato emesso in data {{ date }}.
 no_refund_yet: Finora non è stato emesso alcun rimborso per l'ordine {{ order_id }}.
 in_stock: L'articolo {{ product }} è disponibile a {{ price }}.

@@ -15,6 +15,9 @@ order_delivered: >-
   Uw bestelling {{ order_id }} ({{ items }}) is op {{ delivered }}{% if carrier %} door {{ carrier }}{% endif %}
   bezorgd.{% if tracking %} Het trackingnummer is {{ tracking }}.{% endif %}
 order_cancelled: Uw bestelling {{ order_id }} ({{ items }}) is geannuleerd en wordt dus niet verzonden.
+order_details: >-
+  De bestelling is geplaatst op {{ placed }} en bedroeg {{ total }}.
+  {%- if address %} Het bezorgadres is {{ address }}.{% endif %}
 refund_made: Voor bestelling {{ order_id }} is op {{ date }} {{ amount }} terugbetaald.
 no_refund_yet: Voor bestelling {{ order_id }} is tot nu toe niets terugbetaald.
 in_stock: '{{ product }} is op voorraad voor {{ price }}.'

@@ -15,6 +15,9 @@ order_delivered: >-
   O seu pedido {{ order_id }} ({{ items }}) foi entregue em {{ delivered }}{% if carrier %} por
   {{ carrier }}{% endif %}.{% if tracking %} O número de rastreio é {{ tracking }}.{% endif %}
 order_cancelled: O seu pedido {{ order_id }} ({{ items }}) foi cancelado e, por isso, não será enviado.
+order_details: >-
+  O pedido foi feito em {{ placed }}, no total de {{ total }}.
+  {%- if address %} O endereço de entrega é {{ address }}.{% endif %}
 refund_made: Foi emitido um reembolso de {{ amount }} para o pedido {{ order_id }} em {{ date }}.
 no_refund_yet: Até agora não foi emitido nenhum reembolso para o pedido {{ order_id }}.
 in_stock: O artigo {{ product }} está disponível por {{ price }}.

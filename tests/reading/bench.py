@@ -74,16 +74,17 @@ def order(id, *skus, status="delivered", days_ago=5, **fields):
     )
 
 
-def message(topics, marked, scores=None, **fields):
+def message(topics, marked, scores=None, subject="", **fields):
     """`marked` is text such as "Return the [back|mug]" or, with a confidence, "[back 0.5|mug]"."""
-    marks = []
+    marks, marked = [], passage(subject, marked)
     while found := _MARK.search(marked):
-        start = len(passage("", "")) + found.start()
+        start = found.start()
         end = start + len(found[3])
         marks.append(Mark(role=found[1], text=found[3], start=start, end=end, confidence=found[2] or 0.95))
         marked = marked[: found.start()] + found[3] + marked[found.end() :]
     labels = Labels(category="help with return", confidence=1, topics=topics.split(), marks=marks, scores=scores or {})
-    return Message(**{"subject": "", "text": marked, "quoted": "", "labels": labels} | fields)
+    subject, _, text = marked.partition("\n\n")
+    return Message(**{"subject": subject, "text": text, "quoted": "", "labels": labels} | fields)
 
 
 @cache

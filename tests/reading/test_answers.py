@@ -205,3 +205,18 @@ def test_any_marks_give_requests_about_the_senders_own_items_only(topics, parts)
         assert all(0 < count <= own.line(sku).quantity for sku, count in request.items.items())
         if request.topic is Topic.EXCHANGE and not request.gap:
             assert request.replacements.keys() == request.items.keys()
+
+
+def test_a_follow_up_question_is_read_with_the_message_before_it():
+    history = ["Customer: Do you ship to Iceland?", "Shop: Yes."]
+    question = "[ask|And what will it set me back]?"
+    assert read("policy_question", question)[0].gap is Gap.NO_MATCH
+    assert "€19" in read("policy_question", question, history=history)[0].passages[0].text
+    assert read("policy_question", "[ask|Are you hiring any apprentices]?", history=history)[0].gap is Gap.NO_MATCH
+
+
+@pytest.mark.parametrize(("stock", "topics"), [(0.5, ["tracking", "stock"]), (0.9, ["stock"])])
+def test_what_only_faintly_asks_for_stock_also_gets_the_open_orders_status(stock, topics):
+    scores, waiting = {"stock": stock, "tracking": 0.3}, order("#1", ANORAK, status="processing")
+    requests = read("stock", "Have you got my [item|anorak] yet?", waiting, scores=scores)
+    assert [request.topic for request in requests] == topics

@@ -111,6 +111,8 @@ def test_an_answer_that_settles_nothing_leaves_the_gap():
         (TROUSERS, "Swap for [want|the gray]", "Ridge Trousers/32/stone grey"),
         (TROUSERS, "Swap for [want|a size down]", "Ridge Trousers/30/dark green"),
         (ANORAK, "Swap for [want|the next size up]", "Storm Anorak/XL/red"),
+        (ANORAK, "Swap for [want|the biggest you make]", "Storm Anorak/2XL/red"),
+        (ANORAK, "Swap for [want|the smallest], in [want|navy]", "Storm Anorak/S/navy"),
         (ANORAK, "Swap for [want|XXL]", "Storm Anorak/2XL/red"),
         (ANORAK, "Too small, I'd like [want|an extra large]", "Storm Anorak/XL/red"),
         (ANORAK, "Swap for navy in [want|medium]", "Storm Anorak/M/navy"),

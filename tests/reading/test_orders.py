@@ -111,3 +111,21 @@ def test_a_missing_address_is_asked_for_and_a_ragged_one_is_joined():
 )
 def test_sums_are_read_in_any_countrys_notation(typed, amount):
     assert amount_in(typed) == (amount and Decimal(amount))
+
+
+@pytest.mark.parametrize(("item", "meant"), [("torch", "#1043"), ("mug", "#1042")])
+def test_a_reply_to_an_old_mail_is_about_the_order_that_holds_the_item(item, meant):
+    orders = order("#1042", MUG, status="processing"), order("#1043", TORCH, status="processing")
+    [request] = read("cancellation", f"Please cancel the [item|{item}]", *orders, subject="Re: Order [order|#1042]")
+    assert (request.order_id, request.tentative) == (meant, meant == "#1043")
+
+
+@pytest.mark.parametrize(("kept", "count"), [("two", 1), ("2", 1), ("the other two", 1), ("one of them", 2)])
+def test_units_that_are_kept_do_not_go_back(kept, count):
+    [request] = read("return", f"I got [back|3 mugs] and am keeping [keep|{kept}]", order("#1", MUG, MUG, MUG))
+    assert (request.items, request.tentative) == ({MUG: count}, True)
+
+
+def test_a_count_of_another_product_keeps_no_units():
+    [request] = read("return", "Return the [back|mugs], not the [keep|two torches]", order("#1", *3 * [MUG, TORCH]))
+    assert (request.items, request.tentative) == ({MUG: 3}, False)

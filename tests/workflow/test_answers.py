@@ -140,3 +140,10 @@ def test_an_item_that_has_not_arrived_gets_a_person_and_no_question(world):
 def test_a_customer_who_writes_in_another_script_is_told_that_a_person_will_answer(world):
     turn = world.receive(TRACKING[0], "配送", "注文した商品はいつ届きますか？")
     assert turn.outcome == "handed_off" and "Thank you for your message" in turn.reply.text
+
+
+@pytest.mark.parametrize(("auth", "told"), [("pass", True), ("fail", False)])
+def test_a_verified_customer_also_learns_an_orders_total_and_address(world, auth, told):
+    reply = world.receive(*TRACKING, auth=auth).reply.text
+    assert BENS_TRACKING in reply
+    assert ("came to $" in reply, "Quay Street" in reply) == (told, told)
