@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, model_validator
 
@@ -49,6 +49,10 @@ class Example(BaseModel, frozen=True):
     @property
     def marks_known(self) -> bool:
         return bool(self.marks) or (self.language == "en" and self.category != Category.SPAM)
+
+    def but(self, **changes: Any) -> "Example":
+        """Unlike `model_copy`, it forgets the text and marks that were worked out before."""
+        return self.model_construct(**self.model_dump() | changes)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

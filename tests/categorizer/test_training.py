@@ -63,6 +63,24 @@ def test_some_threats_come_again_below_spam_with_their_labels_and_marks():
         assert (each.flags, [each.text[mark.start : mark.end] for mark in each.marks]) == (["safety"], ["fan"])
 
 
+def test_joined_examples_carry_the_labels_and_marks_of_both():
+    plain = {"flags": [], "language": "en"}
+    back = Example(
+        body="Please take back the [[back|blue fan]].", category="help with return", topics=["return"], **plain
+    )
+    asks = Example(
+        body="And where has my [[item|kettle]] got to?",
+        category="request for information",
+        topics=["tracking"],
+        **plain,
+    )
+    joined = [each for each in all_varied([asks] + 99 * [back], Random(0))[100:] if each.category == back.category]
+    assert joined
+    for each in joined:
+        assert set(each.topics) == {"return", "tracking"}
+        assert {each.text[mark.start : mark.end] for mark in each.marks} == {"blue fan", "kettle"}
+
+
 def test_gradients_are_the_slope_of_the_loss():
     random = np.random.default_rng(0)
     labelled = Example(body="a [[back|b]] c d", category="help with return", topics=["return"], flags=[], language="en")
