@@ -9,7 +9,7 @@ from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.numbers import amount_in, ids_in, is_strange, means_all, means_latest, orders_in, orders_numbered
 from csr_agent.reading.requests import Gap, Request
 from csr_agent.reading.selection import Selection, Selector
-from csr_agent.reading.variants import Choice, options_of, replacement, values_in
+from csr_agent.reading.variants import Choice, narrow, options_of, replacement, values_in
 from csr_agent.reading.wishes import SENDING_BACK, Thing, Wish
 from csr_agent.shop.model import Order
 from csr_agent.shop.port import Catalogue
@@ -110,6 +110,8 @@ class OrderBook:
         selection = Selection() if settled and asked and asked.gap is Gap.VARIANT else selector.select(wish)
         if asked:
             selection.chosen += [(p, Thing(f"{asked.items[p.line.sku]} of them")) for p in settled]
+        if wish.topic is Topic.EXCHANGE and (selection.open or not selection.grounded):
+            self._settle_by_variant(wish, selection, selector.probable)
         if selection.open:
             return [_question(wish, selection)]
         choices = self._replacements(wish, selection) if wish.topic is Topic.EXCHANGE else {}
@@ -141,6 +143,21 @@ class OrderBook:
                     thing = replace(earlier, wanted=", ".join([earlier.wanted, thing.words, thing.wanted]))
             things.append(thing)
         return replace(wish, things=things)
+
+    def _settle_by_variant(self, wish: Wish, selection: Selection, bought: list[Purchase]) -> None:
+        """When only one purchase comes in the variant wanted, that bears out a loose description of it."""
+        if not 1 < len(bought) <= MAX_CHOICES or (selection.chosen and selection.open):
+            return
+        wanted = ", ".join(thing.wanted for thing in wish.things)
+        variants = {purchase: self.catalogue.variants(purchase.line.name) for purchase in bought}
+        able = {
+            purchase for purchase in bought if 0 < len(narrow(variants[purchase], wanted)) < len(variants[purchase])
+        }
+        # What comes in one variant only cannot be exchanged, but words that do name it are believed.
+        meant = {p for p in selection.purchases if selection.chosen or len(variants.get(p, [])) != 1}
+        if len(able) == 1 and able == meant:
+            selection.chosen = selection.chosen or [(able.pop(), Thing())]
+            selection.open, selection.grounded = [], True
 
     def _replacements(self, wish: Wish, selection: Selection) -> dict[Purchase, Choice]:
         """Also drops from the selection an item that was only mentioned beside the one to exchange."""

@@ -96,9 +96,11 @@ class Selector:
 
     def _kept(self, wish: Wish, topical: set[str]) -> dict[Purchase, float]:
         mentions: dict[Purchase, list[Thing]] = {}
+        going = [(fits[0], thing) for thing in wish.things if len(fits := self._fits(thing.words, topical)) == 1]
+        in_play = topical | {purchase.line.name for purchase, _ in going}
         for thing in self._parts(wish.kept):
             fits = self._fits(thing.words, topical)
-            if len(fits) == 1 or not any(purchase.line.name in topical for purchase in fits):
+            if len(fits) == 1 or not any(purchase.line.name in in_play for purchase in fits):
                 mentions |= {purchase: [*mentions.get(purchase, []), thing] for purchase in fits}
         kept = {purchase: _confidence_in(purchase, things) for purchase, things in mentions.items()}
         # Something goes back, so when all seems to be kept, the one doubtful mark among sure ones is the mistake.

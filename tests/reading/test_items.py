@@ -205,3 +205,21 @@ def test_two_variants_of_one_product_go_back_together_only_when_that_is_very_sur
 def test_stock_asked_beside_an_exchange_is_of_the_product_to_exchange():
     stock, _ = read("stock exchange", "Swap my [back|anorak] for [want|XL], if you have one", order("#1", ANORAK))
     assert {product.title for product in stock.products} == {"Storm Anorak (XL, red)", "Storm Anorak (XL, navy)"}
+
+
+def test_a_kept_product_does_not_include_the_variant_that_goes_back():
+    text = "I got the little and the [keep|big trail mix]. I keep the [keep|1kg]. A label for the [back|500g] please"
+    [request] = read("return", text, order("#1", "Trail Mix/500g", "Trail Mix/1kg"))
+    assert (request.items, request.tentative) == ({"Trail Mix/500g": 1}, False)
+
+
+@pytest.mark.parametrize("words", ["thingy", "waterproof"])
+def test_the_variant_wanted_shows_which_purchase_is_to_be_exchanged(words):
+    [request] = read("exchange", f"Swap the [back|{words}] for [want|navy]", order("#1", ANORAK, SKILLET))
+    assert (request.replacements, request.tentative) == ({ANORAK: "Storm Anorak/L/navy"}, False)
+
+
+@pytest.mark.parametrize(("words", "other"), [("thingy", MUG), ("skillet", SKILLET), ("frying pan", SKILLET)])
+def test_the_variant_wanted_does_not_outweigh_words_that_may_mean_another_purchase(words, other):
+    [request] = read("exchange", f"Swap the [back|{words}] for [want|navy]", order("#1", ANORAK, other))
+    assert request.tentative or request.gap

@@ -44,6 +44,17 @@ def test_the_model_reads_only_an_outline_of_the_senders_own_orders(shop, openai)
     assert not any(private in sent for private in ("@", "Quay Street", "1Z5A", "Okoro", "555", "85.00"))
 
 
+def test_the_model_is_not_shown_the_address_that_an_earlier_reply_gave(shop, openai):
+    model = shop.agent.services.model
+    with shop.connected():
+        shop.restart(model=model)
+        first = shop.receive(*TRACKING)
+        shop.receive(*TRACKING[:2], "Thanks. Which carrier has my order?", after=first.id)
+    assert "Quay Street" in first.reply.text
+    assert "[address]" in json.dumps(openai.requests)
+    assert "Quay Street" not in json.dumps(openai.requests)
+
+
 def test_a_second_opinion_raises_a_flag_only_with_the_senders_own_words(shop, openai):
     message = (*TRACKING[:2], f"{TRACKING[2]} My cousin Vinny sends his regards.")
     for quote, flags in [("my cousin Vinny", ["legal"]), ("I will sue", [])]:
