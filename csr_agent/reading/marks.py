@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from csr_agent.reading.questions import REPLY, SENTENCE, SPELLS_OUT, questions_in, referred_to, sentence_around
+from csr_agent.reading.questions import REPLY, SENTENCE, SPELLS_OUT, questions_in, sentence_around
 from csr_agent.reading.requests import Message, Request
 from csr_agent.reading.topics import (
     SURE,
@@ -75,10 +75,10 @@ class _Marked:
                     about,
                     question=text,
                     context=context or setting,
-                    earlier=referred_to(text, self._message),
+                    earlier=earlier,
                     optional=optional or passing,
                 )
-                for text, context, optional in questions_in(self._message, asks, alone=not wishes)
+                for text, context, optional, earlier in questions_in(self._message, asks, alone=not wishes)
             ]
         if (asking or Topic.STOCK in topics) and may_ask_for_status(self._message.labels):
             wishes.insert(0, Wish(Topic.TRACKING, optional=True))

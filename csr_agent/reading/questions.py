@@ -14,7 +14,7 @@ _SURE_OF_A_CLAUSE = 0.9
 REPLY = re.compile(r"(?:re|fwd?):", re.IGNORECASE)
 # A line break ends a sentence unless the line was only wrapped.
 SENTENCE = re.compile(r"\w(?:[^.!?\n]|\.(?=\w)|\n(?=[a-z]))*[.!?]*")
-_PRONOUN = re.compile(r"\b(?:it|its|they|them|those|one)\b", re.IGNORECASE)
+_PRONOUN = re.compile(r"\b(?:it|its|they|them|that|those|one|yours)\b", re.IGNORECASE)
 _CLAUSES = re.compile(r",? and ", re.IGNORECASE)
 
 
@@ -22,6 +22,8 @@ class Asked(NamedTuple):
     text: str
     context: str
     optional: bool
+    # What was said before, if an "it" in the question may stand for something there.
+    earlier: str = ""
 
 
 def sentence_around(text: str, place: int) -> tuple[int, int]:
@@ -41,7 +43,7 @@ def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked
     chosen = [found for found, marked in sentences.items() if marked or (alone and "?" in found[0])]
     chosen = chosen or [found for found in sentences if "?" in found[0]][-1:]
     if not chosen:
-        return [Asked(" ".join(text.split()), "", optional=False)]
+        return [Asked(" ".join(text.split()), "", optional=False, earlier=_referred_to(text, message, ""))]
     # What follows the last question often spells it out.
     after = next((found for found in sentences if found.start() >= chosen[-1].end()), None)
     if alone and after and len(after[0].split()) >= SPELLS_OUT and "\n" not in text[chosen[-1].end() : after.end()]:
@@ -57,15 +59,16 @@ def questions_in(message: Message, marks: list[Mark], alone: bool) -> list[Asked
             last = [questions[-1].text] if questions and _leans(clause) else []
             title = [f"{subject}:"] if subject and subject not in clause and (last or not questions) else []
             optional = not needed or (place > 0 and not _is_marked(clause, marks))
-            questions.append(Asked(clause, " ".join([*title, *last, *before]), optional))
+            earlier = _referred_to(clause, message, f"{subject} {questions[-1].text}" if questions else "")
+            questions.append(Asked(clause, " ".join([*title, *last, *before]), optional, earlier))
             before = []
     return questions[:MAX_QUESTIONS]
 
 
-def referred_to(question: str, message: Message) -> str:
-    """The customer's last message, if the question has an "it" that may stand for something there."""
+def _referred_to(question: str, message: Message, last_question: str) -> str:
     said = [entry.removeprefix("Customer: ") for entry in message.history if entry.startswith("Customer: ")]
-    return " ".join(said[-1].split()[-_LEAD_UP:]) if said and _PRONOUN.search(question) else ""
+    earlier = last_question or "".join(said[-1:])
+    return " ".join(earlier.split()[-_LEAD_UP:]) if _PRONOUN.search(question) else ""
 
 
 def _is_marked(clause: str, marks: list[Mark]) -> bool:

@@ -215,6 +215,11 @@ def test_a_follow_up_question_is_read_with_the_message_before_it():
     assert read("policy_question", "[ask|Are you hiring any apprentices]?", history=history)[0].gap is Gap.NO_MATCH
 
 
+def test_a_follow_up_question_is_read_with_the_question_before_it():
+    _, second = read("policy_question", "[ask|Do you ship to Iceland]? [ask|And what would that set me back]?")
+    assert "€19" in second.passages[0].text
+
+
 @pytest.mark.parametrize(("stock", "topics"), [(0.5, ["tracking", "stock"]), (0.9, ["stock"])])
 def test_what_only_faintly_asks_for_stock_also_gets_the_open_orders_status(stock, topics):
     scores, waiting = {"stock": stock, "tracking": 0.3}, order("#1", ANORAK, status="processing")
