@@ -43,18 +43,14 @@ class Adaptable:
         self.weights = {name: torch.tensor(values) for name, values in weights.items()}
         self._changes: dict[str, tuple[Tensor, Tensor, float]] = {}
 
-    def loosen(self, rank: int, rate: float, steps: int, earlier: Tuning | None = None) -> "Learner":
-        """Gives each matrix of the encoder's layers a change: zero, or the `earlier` one that it already includes."""
+    def loosen(self, rank: int, rate: float, steps: int) -> "Learner":
+        """Gives each matrix of the encoder's layers a change, at first zero."""
         for name, weight in self.weights.items():
             if name.startswith("encoder.") and weight.dim() == 2 and not name.endswith("bias"):
-                up = torch.zeros(len(weight), rank)
-                down = torch.randn(rank, weight.shape[1]) / (3 * weight.shape[1]) ** 0.5
-                if earlier:
-                    up, down = (torch.tensor(earlier[f"{name}.{part}"]).float() for part in ("up", "down"))
-                frozen = weight - up @ down
-                reach = REACH * float(frozen.std())
-                self._changes[name] = (up / reach).requires_grad_(), down.requires_grad_(), reach
-                self.weights[name] = frozen.to(PRECISION)
+                up = torch.zeros(len(weight), rank, requires_grad=True)
+                down = (torch.randn(rank, weight.shape[1]) / (3 * weight.shape[1]) ** 0.5).requires_grad_()
+                self._changes[name] = up, down, REACH * float(weight.std())
+                self.weights[name] = weight.to(PRECISION)
         return Learner([factor for up, down, _ in self._changes.values() for factor in (up, down)], rate, steps)
 
     def learnt(self) -> Tuning:

@@ -1,9 +1,5 @@
-"""Narrows FLAN-T5's encoder, teaches it the shipped examples, and rewrites the shipped heads to carry it.
+"""Narrows FLAN-T5's encoder, teaches it the shipped examples, and rewrites the shipped heads to carry it."""
 
-With `--further`, it goes on from the shipped tuning instead.
-"""
-
-import sys
 from random import Random
 
 import numpy as np
@@ -11,7 +7,6 @@ import torch
 from rich.console import Console
 from rich.progress import track
 
-from email_categorizer.changes import Tuning, tuned
 from email_categorizer.encoder import TOKENIZER_FILE, WIDTH, WINDOW, Floats, Reading
 from email_categorizer.graph import read_embeddings, read_weights
 from email_categorizer.heads import SHIPPED_HEADS, Heads
@@ -47,14 +42,14 @@ SORTED_TOGETHER = 20 * BATCH  # Enough to save most padding, and few enough to l
 Lesson = list[tuple[Example, list[Token]]]
 
 
-def tuned_heads(examples: list[Example], epochs: int, earlier: Tuning) -> Heads:
+def tuned_heads(examples: list[Example], epochs: int) -> Heads:
     torch.manual_seed(0)
     checkpoint, random = download(REPOSITORY, CHECKPOINT_FILE, REVISION), Random(0)
     tokenizer = Tokenizer(download(REPOSITORY, TOKENIZER_FILE, REVISION))
-    model = T5(read_embeddings(checkpoint), tuned(read_weights(checkpoint), earlier))
+    model = T5(read_embeddings(checkpoint), read_weights(checkpoint))
     course = [lesson for _ in range(epochs) for lesson in lessons(examples, tokenizer, random)]
-    narrowing = earlier or prune(model, [batch_of(lesson) for lesson in course[:PRUNING_BATCHES]])
-    network = tune(model, course, earlier, np.random.default_rng(0))
+    narrowing = prune(model, [batch_of(lesson) for lesson in course[:PRUNING_BATCHES]])
+    network = tune(model, course, np.random.default_rng(0))
     return Heads([network], narrowing | model.learnt())
 
 
@@ -74,14 +69,14 @@ def batch_of(lesson: Lesson) -> Batch:
     return Batch([[token.id for token in tokens] for _, tokens in lesson])
 
 
-def tune(model: T5, course: list[Lesson], earlier: Tuning, random: np.random.Generator) -> Weights:
+def tune(model: T5, course: list[Lesson], random: np.random.Generator) -> Weights:
     """Changes the model, and returns the network that learnt beside it."""
     # The network learns alone first, or its early blunders would damage the encoder.
     some = [each for lesson in course[:HEAD_START] for each in _samples(lesson, model.states(batch_of(lesson)).numpy())]
     scale = Scale.of(some)
     mean, spread = torch.tensor(scale.mean), torch.tensor(scale.spread)
     network = fit_scaled(some, scale, HEAD_START_EPOCHS, random)
-    for_network, for_encoder = AdamW(network, len(course)), model.loosen(RANK, LEARNING_RATE, len(course), earlier)
+    for_network, for_encoder = AdamW(network, len(course)), model.loosen(RANK, LEARNING_RATE, len(course))
     for lesson in track(course, "Tuning", console=Console(stderr=True)):
         states = (model.states(batch_of(lesson)) - mean) / spread
         states = states * torch.tensor(dropout_mask((len(states), WIDTH), STATE_DROPOUT, random))
@@ -101,5 +96,4 @@ def _samples(lesson: Lesson, rows: Floats) -> list[Sample]:
 
 if __name__ == "__main__":
     _, taught = split(read_examples([SHIPPED_EXAMPLES]))
-    start = Heads.load(SHIPPED_HEADS).tuning if "--further" in sys.argv else {}
-    SHIPPED_HEADS.write_bytes(tuned_heads(taught, EPOCHS, start).to_bytes())
+    SHIPPED_HEADS.write_bytes(tuned_heads(taught, EPOCHS).to_bytes())

@@ -42,18 +42,10 @@ def test_the_encoder_that_learns_is_the_one_that_serves():
 
 def test_a_tuned_encoder_serves_what_it_was_taught(tmp_path, monkeypatch):
     examples = [example for example in read_examples([SHIPPED_EXAMPLES]) if len(example.text) < 50][::60]
-    heads = encoder.tuned_heads(examples, epochs=12, earlier={})
+    heads = encoder.tuned_heads(examples, epochs=12)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     model = Model(Encoder(encoder_folder(heads)), heads)
     assert np.mean([model.categorize(example.text).category == example.category for example in examples]) > 0.9
-
-
-def test_further_tuning_starts_where_the_earlier_one_ended():
-    earlier, examples = Heads.load(SHIPPED_HEADS).tuning, read_examples([SHIPPED_EXAMPLES])[::1000]
-    later = encoder.tuned_heads(examples, epochs=2, earlier=earlier).tuning
-    assert later.keys() == earlier.keys()
-    ups = [np.concatenate([each[key].ravel() for key in earlier if key.endswith(".up")]) for each in (earlier, later)]
-    assert 0.99 < np.corrcoef(ups)[0, 1] < 1
 
 
 def test_the_matcher_that_learns_is_the_one_that_serves():
