@@ -1,5 +1,6 @@
 """Takes a message through the encoder and the heads to the labels that the agent acts on."""
 
+import re
 from dataclasses import dataclass
 
 from csr_core.vocabulary import Category, Flag, Topic
@@ -23,6 +24,9 @@ FLAG_FROM = {
 IGNORABLE_FROM = 0.9
 SURE_FROM = 0.5
 PART = 64  # Tokens.
+HIDDEN_HAZARD_FROM = 0.3
+_TELLS_OF_ONE = 5  # Words.
+_QUESTION = re.compile(r"(?<![^.!?\n])[^.!?\n]*+\?")
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,20 @@ class Model:
 
     def categorize(self, text: str) -> Labels:
         reading = self.encoder.read(text[:MAX_CHARACTERS])
-        return label(text, reading.tokens, _chances(self.heads.networks, reading))
+        chances = _chances(self.heads.networks, reading)
+        enquires = chances.categories[Category.SPAM] < SURE_FROM and len(reading.tokens) <= WINDOW
+        if enquires and chances.signals[Flag.SAFETY] < FLAG_FROM[Flag.SAFETY]:
+            hazard = self._hazard_behind_questions(text[:MAX_CHARACTERS])
+            if hazard >= HIDDEN_HAZARD_FROM:
+                chances.signals[Flag.SAFETY] = hazard
+        return label(text, reading.tokens, chances)
+
+    def _hazard_behind_questions(self, text: str) -> float:
+        """A calm question makes the injury before it read like small talk, so the rest is read again alone."""
+        told, questions = _QUESTION.subn("", text)
+        if not questions or len(told.split()) < _TELLS_OF_ONE:
+            return 0
+        return predict(self.heads.networks, self.encoder.read(told)).signals[Flag.SAFETY]
 
 
 def _chances(networks: list[Weights], reading: Reading) -> Chances:

@@ -53,6 +53,17 @@ def test_a_flag_is_raised_wherever_its_cause_stands(categorize, lead_in, text, f
     assert flag in categorize("", lead_in + text).flags
 
 
+@pytest.mark.parametrize(
+    ("subject", "text"),
+    [
+        ("umbrella", "spoke sprang out and caught me in the eye. do you have a sturdier model in stock?"),
+        ("shampoo", "cat was foaming and fitting after her bath. what's the active ingredient?"),
+    ],
+)
+def test_a_calm_question_does_not_hide_the_injury_before_it(categorize, subject, text):
+    assert Flag.SAFETY in categorize(subject, text).flags
+
+
 def test_marks_tell_what_goes_back_from_what_stays(categorize):
     labels = categorize("Order #WEB-5531", "I'm keeping the teapot, but please swap the apron for a large.")
     marked = {mark.role: mark.text for mark in labels.marks}
