@@ -78,6 +78,13 @@ def mentioned(text: str, purchases: Sequence[Purchase], least: float = 1) -> lis
     return found
 
 
+def is_singled_out(text: str, purchase: Purchase, purchases: Sequence[Purchase]) -> bool:
+    """Whether the text has a whole word of this title alone. A "dressing table" does not name a dress watch."""
+    others = {word for other in purchases if other != purchase for word in words(other.line.title)}
+    own = set(words(purchase.line.title)) - others
+    return any(alike(typed, word) and abs(len(typed) - len(word)) <= 2 for typed in words(text) for word in own)
+
+
 def quantity(phrases: list[str], line: Line) -> int:
     """The least count in the phrases. Without one, "the mug" is one and "the mugs" are all."""
     measures = {word for value in line.options.values() for word in words(value)}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from csr_agent.reading.items import Purchase, mentioned, name_score, named, stray_words
+from csr_agent.reading.items import Purchase, is_singled_out, mentioned, name_score, named, stray_words
 from csr_agent.reading.meaning import Meaning
 from csr_agent.reading.numbers import count_in, makes_exceptions, means_all, means_everything, means_the_rest
 from csr_agent.reading.sizes import without_stray_sizes
@@ -174,6 +174,7 @@ class Selector:
             selection.chosen = [(purchase, Thing()) for purchase in fits]
             # Being all that is not kept counts only when the customer spoke of something else.
             selection.plain = bool(loose or wish.things or rest or not selection.kept or means_everything(wish.around))
+            selection.grounded &= len(free) == 1 or not loose or is_singled_out(wish.around, loose[0], free)
         else:
             selection.open = fits
 
@@ -187,8 +188,8 @@ class Selector:
                 return False
         elif len(selection.chosen) > 1 and (len(kept) < len(wish.kept) or (makes_exceptions(said) and not kept)):
             return False  # All is going back, yet something is not.
-        elif len(names) == 1 < len(set(selection.purchases)) and len(wish.things) == 1:
-            return wish.things[0].confidence >= _SURE_OF_ALL_VARIANTS
+        elif len(names) == 1 < len(set(selection.purchases)) and wish.things:
+            return min(thing.confidence for thing in wish.things) >= _SURE_OF_ALL_VARIANTS
         elif not wish.kept and any(means_all(t.words) and t.confidence >= _SURE_OF_ONE for t in wish.things):
             return True
         confidence: dict[Purchase, float] = {}

@@ -202,6 +202,19 @@ def test_two_variants_of_one_product_go_back_together_only_when_that_is_very_sur
     assert (request.items, request.tentative) == ({MUG: 1, WHITE_MUG: 1}, tentative)
 
 
+@pytest.mark.parametrize(("confidence", "tentative"), [(0.99, False), (0.85, True)])
+def test_two_variants_named_one_by_one_need_as_much_confidence(confidence, tentative):
+    text = f"I got the [back {confidence}|red mug] and the [back {confidence}|white mug]. A label please"
+    [request] = read("return", text, order("#1", MUG, WHITE_MUG))
+    assert (request.items, request.tentative) == ({MUG: 1, WHITE_MUG: 1}, tentative)
+
+
+@pytest.mark.parametrize("aside", ["we are heading off", "the camping is off", "I am a torchbearer"])
+def test_part_of_an_unmarked_word_does_not_settle_which_item_goes_back(aside):
+    [request] = read("return", f"Take one back, as {aside}", order("#1", MUG, TORCH))
+    assert request.tentative
+
+
 def test_stock_asked_beside_an_exchange_is_of_the_product_to_exchange():
     stock, _ = read("stock exchange", "Swap my [back|anorak] for [want|XL], if you have one", order("#1", ANORAK))
     assert {product.title for product in stock.products} == {"Storm Anorak (XL, red)", "Storm Anorak (XL, navy)"}
