@@ -42,7 +42,8 @@ def topics_of(message: Message, has_orders: bool) -> list[Topic]:
     if unsure_question and has_orders and score(labels, change) >= _WORTH_A_TRY:
         return [change]
     # An enquiry in which nothing is marked as going back only sounds like a return.
-    enquiry = labels.category is Category.INFORMATION and set(topics) & {Topic.STOCK, *QUESTIONS}
+    plain_enquiry = labels.category is Category.INFORMATION and labels.confidence >= SURE
+    enquiry = plain_enquiry and set(topics) & {Topic.STOCK, *QUESTIONS}
     if (enquiry or Topic.STOCK in topics) and not labels.marked(Role.BACK):
         topics = [t for t in topics if t not in (Topic.RETURN, Topic.EXCHANGE) or score(labels, t) >= SURE]
     # Someone who has bought nothing, and asks a question, only sounds as if they had an order.
