@@ -61,6 +61,15 @@ def test_what_may_only_be_a_question_is_tried_on_the_help_pages():
     assert "€19" in request.passages[0].text
 
 
+@pytest.mark.parametrize(("confidence", "opens_a_return"), [(0.55, True), (0.95, False)])
+def test_an_unmarked_return_is_dropped_only_from_what_is_plainly_an_enquiry(confidence, opens_a_return):
+    scores = {"return": 0.5, "policy_question": 0.95}
+    asked = message("return policy_question", "Take it back. [ask|How long does a refund take]?", scores=scores)
+    asked.labels = asked.labels.model_copy(update={"category": Category.INFORMATION, "confidence": confidence})
+    requests = reader().read(asked, [order("#1", "Head Torch")], TODAY).requests
+    assert any(request.topic == "return" and request.tentative for request in requests) == opens_a_return
+
+
 def test_a_question_cut_in_two_by_the_tagger_is_one_question():
     [request] = read("product_question", "[ask|Can the] [item|trousers] [ask|be washed]?")
     assert [passage.text for passage in request.passages] == ["Care:\n- Ridge Trousers – Washing: Hand wash only"]
