@@ -189,7 +189,9 @@ class Selector:
         elif len(selection.chosen) > 1 and (len(kept) < len(wish.kept) or (makes_exceptions(said) and not kept)):
             return False  # All is going back, yet something is not.
         elif len(names) == 1 < len(set(selection.purchases)) and wish.things:
-            return min(thing.confidence for thing in wish.things) >= _SURE_OF_ALL_VARIANTS
+            sure = min(thing.confidence for thing in wish.things) >= _SURE_OF_ALL_VARIANTS
+            if not sure or len(wish.things) == 1:
+                return sure
         elif not wish.kept and any(means_all(t.words) and t.confidence >= _SURE_OF_ONE for t in wish.things):
             return True
         confidence: dict[Purchase, float] = {}

@@ -209,6 +209,12 @@ def test_two_variants_named_one_by_one_need_as_much_confidence(confidence, tenta
     assert (request.items, request.tentative) == ({MUG: 1, WHITE_MUG: 1}, tentative)
 
 
+def test_two_sure_variants_do_not_settle_an_item_that_is_only_doubtfully_kept():
+    text = "A label for the [back 0.99|red mug] and the [back 0.99|white mug]. As for the [keep 0.4|torch], well"
+    [request] = read("return", text, order("#1", MUG, WHITE_MUG, TORCH))
+    assert request.tentative
+
+
 @pytest.mark.parametrize("aside", ["we are heading off", "the camping is off", "I am a torchbearer"])
 def test_part_of_an_unmarked_word_does_not_settle_which_item_goes_back(aside):
     [request] = read("return", f"Take one back, as {aside}", order("#1", MUG, TORCH))
