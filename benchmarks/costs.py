@@ -19,7 +19,7 @@ WAITS = {"aws_calls": 0.02, "gmail_calls": 0.25, "openai_calls": 2.0}
 IDLE_MINUTES, IMAGE_START_SECONDS = 5, 20
 MAIL_BYTES, PLATFORM_LOG_BYTES, ENDPOINT_LOG_BYTES = 100_000, 400, 30_000
 PAGES_PER_EMAIL, PAGE_SECONDS = 3, 0.3
-# For each email, as measured in docs/openai.md.
+# For each email, from a run on Ollama. docs/openai.md has the method.
 OPENAI_CALLS, TOKENS_IN, TOKENS_OUT = 216 / 134, 1265, 157
 # Lines that AWS's always-free allowances cover whole, if nothing else in the account uses them.
 ALWAYS_FREE = ("Poller and agent, waits included", "5 alarms and 3 metrics", "Logs")
